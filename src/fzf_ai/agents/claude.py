@@ -1,0 +1,168 @@
+"""Claude Code: one append-only JSON Lines file per conversation."""
+
+from __future__ import annotations
+
+import os
+
+from fzf_ai.agents import content
+from fzf_ai.agents.files import read_settings
+from fzf_ai.agents.reader import Facts, Reader, Running, Source
+from fzf_ai.agents.reading import USER, Reading
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from fzf_ai.agents.scan import Scan
+
+_TITLES = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}  # best first
+_BOOKKEEPING = (
+    *("file-history-snapshot", "api-request", "api-request-blob", "api-request-shape", "last-prompt", "mode"),
+    *("queue-operation", "system", "progress", "agent-name", "agent-color", "agent-setting", "tag", "pr-link"),
+    *("api-request-route", "atis-latch", "tools-used", "call-started", "worktree-state", "bridge-session"),
+)
+_BOOKKEEPING_LINES = tuple(b'{"type":"%s"' % name.encode() for name in _BOOKKEEPING)
+_TOOL_RESULTS = (b'role":"user","content":[{"tool_use_id"', b'role":"user","content":[{"type":"tool_result"')
+_INJECTED_SPANS = ("system-reminder", "ide_opened_file", "ide_selection")
+_INJECTED_STARTS = (
+    *("<local-command-", "<bash-input>", "<bash-stdout>", "<bash-stderr>", "[Request interrupted by user"),
+    *("<teammate-message", "<user-prompt-submit-hook>", "<task-notification>", "<system-reminder>", "<ide_"),
+)
+# Their arguments are settings, not something said to the agent.
+_BUILT_IN_COMMANDS = {
+    *("/add-dir", "/agents", "/branch", "/clear", "/color", "/compact", "/config", "/context", "/copy", "/cost"),
+    *("/doctor", "/effort", "/exit", "/export", "/fast", "/help", "/hooks", "/ide", "/login", "/logout", "/mcp"),
+    *("/memory", "/model", "/permissions", "/plugin", "/quit", "/rename", "/resume", "/rewind", "/status"),
+    *("/theme", "/usage"),
+}
+
+
+class Claude(Reader):
+    program = "claude"
+    fork_flags = ("--fork-session",)
+    prompt_flag = "--"
+    auto_approve_flags = ("--dangerously-skip-permissions",)
+    id_variable = "CLAUDE_CODE_SESSION_ID"
+    session_variables = (id_variable, "CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_CHILD_SESSION")
+    appends = True
+    works_elsewhere = True
+
+    def discover(self, scan: Scan) -> Iterator[Source]:
+        for project in scan.folders(scan.path("projects")):
+            # Old versions put subagents beside the conversations.
+            subagent = project + "/agent-"
+            yield from [source for source in scan.files(project, ".jsonl") if not source.path.startswith(subagent)]
+
+    def read(self, reading: Reading) -> None:
+        transcript = _Transcript(reading)
+        reading.json_lines(transcript.handle, transcript.skip)
+        reading.facts.title = next((reading.state[kind] for kind in _TITLES if reading.state.get(kind)), "")
+
+    def files(self, source: Source, facts: Facts) -> list[str]:
+        side_folder = source.path.removesuffix(".jsonl")
+        return [source.path, side_folder] if facts.id.strip(".") and os.path.isdir(side_folder) else [source.path]
+
+    def running(self, scan: Scan) -> Iterator[Running]:
+        for file in scan.files(scan.path("sessions"), ".json"):
+            match read_settings(file.path):
+                case {"sessionId": str(id), "pid": int(pid)}:
+                    yield Running(id, pid)
+
+    def retention_days(self, scan: Scan) -> tuple[float, str]:
+        days = read_settings(scan.path("settings.json")).get("cleanupPeriodDays")
+        return days if isinstance(days, int | float) else 30, "cleanupPeriodDays"
+
+
+class _Transcript:
+    def __init__(self, reading: Reading) -> None:
+        self.reading = reading
+        self.facts = reading.facts
+        self.state = reading.state
+
+    def skip(self, line: bytes) -> bool:
+        if line[2:3] == b"t":
+            return line.startswith(_BOOKKEEPING_LINES)
+        # Quotes inside JSON strings are escaped, so what people write cannot look like this.
+        kind = line.find(b'":{"', 0, 500)
+        if kind < 0 or not self.facts.cwd:
+            return False
+        if line.startswith(_TOOL_RESULTS, kind + 4):
+            return line.endswith(b'"message', 0, kind)
+        return line.startswith(b'attachment":{"type":"', kind - 10) and not line.startswith(b"queued_", kind + 11)
+
+    def handle(self, record: dict[str, Any]) -> None:
+        get, kind = record.get, record["type"]
+        if get("isSidechain"):
+            return
+        self.reading.place(get("cwd"), get("gitBranch"))
+        if "forkedFrom" in record:
+            self.facts.parent = record["forkedFrom"]["sessionId"]
+        if kind == "assistant":
+            self.reply(record)
+        elif kind == "user":
+            self.prompt(record, record, record["message"]["content"])
+        elif kind == "attachment":
+            queued = record["attachment"]
+            if queued["type"] == "queued_command" and queued.get("commandMode", "prompt") == "prompt":
+                self.prompt(record, queued, queued["prompt"])
+        elif kind in _TITLES:
+            self.state[kind] = str.strip(record[_TITLES[kind]])
+        elif kind == "permission-mode":
+            self.permissions(record)
+        elif kind == "cost-state":
+            self.facts.cost = get("totalCostUSD", 0)
+        elif kind not in _BOOKKEEPING and kind != "file-history-delta":
+            self.reading.unknown(kind)
+
+    def permissions(self, record: dict[str, Any]) -> None:
+        if "permissionMode" in record:
+            self.facts.auto_approve = record["permissionMode"] == "bypassPermissions"
+
+    def prompt(self, record: dict[str, Any], flags: dict[str, Any], blocks: Any) -> None:
+        if flags.get("isMeta") or flags.get("isCompactSummary"):
+            return
+        if (origin := flags.get("origin")) and origin.get("kind") != "human":
+            return
+        if isinstance(blocks, list) and any(block.get("type") == "tool_result" for block in blocks):
+            return
+        if text := "\n".join(filter(None, map(_typed, content.texts(blocks)))):
+            self.reading.message(USER, text, record.get("timestamp"))
+            self.permissions(record)
+            # A headless run that someone then resumed by hand is theirs.
+            if not str(record.get("entrypoint")).startswith("sdk"):
+                self.state["human"] = True
+            self.facts.automated = "human" not in self.state
+
+    def reply(self, record: dict[str, Any]) -> None:
+        message = record["message"]
+        model = message.get("model")
+        if model == "<synthetic>":
+            return
+        content.report_reply(self.reading, message["content"], record.get("timestamp"))
+        if model:
+            self.facts.model = model
+        if (usage := message.get("usage")) and "forkedFrom" not in record:
+            # Each block of a reply repeats its id and its usage so far.
+            get, reply = usage.get, message.get("id")
+            fresh = (get("input_tokens") or 0) + (get("cache_creation_input_tokens") or 0)
+            output, cached = get("output_tokens") or 0, get("cache_read_input_tokens") or 0
+            counted = self.state.get("usage")
+            if counted and reply and counted[0] == reply:
+                self.reading.usage(fresh - counted[1], output - counted[2], cached - counted[3])
+            else:
+                self.reading.usage(fresh, output, cached)
+            self.state["usage"] = reply, fresh, output, cached
+
+
+def _typed(text: str) -> str:
+    """The person's own part of a user text block."""
+    text = content.without(text, *_INJECTED_SPANS).strip()
+    if text.startswith(("<command-name>", "<command-message>")):
+        name = (content.inside(text, "command-name") or "").strip()
+        arguments = content.inside(text, "command-args") or ""
+        return "" if name in _BUILT_IN_COMMANDS else f"{name} {arguments}".strip()
+    return "" if text.startswith(_INJECTED_STARTS) else text
+
+
+READER = Claude()

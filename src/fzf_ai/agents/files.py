@@ -1,0 +1,92 @@
+"""Opens the stores' files and decodes their JSON, within limits."""
+
+from __future__ import annotations
+
+import os
+from stat import S_ISREG
+
+from fzf_ai.errors import UserError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import IO, Any
+
+RECORD_LIMIT = 256 << 20
+CHUNK = 1 << 20
+TOO_LONG = f"longer than {RECORD_LIMIT >> 20} MB"
+_BASE64 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+
+
+def require_regular(path: str) -> None:
+    """Opening a FIFO would wait for ever."""
+    if not S_ISREG(os.stat(path).st_mode):
+        raise UserError("not a regular file")
+
+
+def open_binary(path: str) -> IO[bytes]:
+    """The file's bytes, unpacked if its name ends in .zst."""
+    require_regular(path)
+    if path.endswith(".zst"):
+        import io
+
+        import zstandard
+
+        return io.BufferedReader(zstandard.open(path, "rb"), 1 << 18)
+    return open(path, "rb", 1 << 18)
+
+
+def read_bytes(path: str) -> bytes:
+    if os.stat(path).st_size > RECORD_LIMIT:
+        raise UserError(TOO_LONG)
+    with open_binary(path) as file:
+        return file.read()
+
+
+def read_text(path: str) -> str:
+    return read_bytes(path).decode("utf-8-sig", "replace")
+
+
+def read_json(path: str) -> Any:
+    return loads(read_bytes(path))
+
+
+def read_settings(path: str) -> dict[str, Any]:
+    """The object in an optional side file; empty if it is missing or broken."""
+    try:
+        value = read_json(path)
+    except (OSError, ValueError, UserError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def loads(data: bytes | str) -> Any:
+    import orjson
+
+    try:
+        return orjson.loads(data)
+    except ValueError:
+        return loads_leniently(data)
+
+
+def loads_leniently(data: bytes | str) -> Any:
+    """Agents write half an emoji when they cut a string, and editors add a BOM; orjson refuses both."""
+    import json
+
+    try:
+        return json.loads(data.decode("utf-8-sig", "replace") if isinstance(data, bytes) else data, strict=False)
+    except RecursionError:
+        raise ValueError("nested too deeply") from None
+
+
+def finish_long_line(file: IO[bytes], head: bytes, wanted: bool) -> tuple[bytes, int, bool]:
+    """Read on after a line's first chunk. Gives its bytes, its length in the file and whether it ended.
+
+    The bulk of an embedded image is left out. The bytes are empty if they are unwanted or pass the limit.
+    """
+    pieces, length, chunk = [head], len(head), head
+    while not chunk.endswith(b"\n") and (chunk := file.readline(CHUNK)):
+        length += len(chunk)
+        if wanted and length <= RECORD_LIMIT:
+            # A few bytes stay, in case an escape sequence spans two chunks.
+            pieces.append(chunk if chunk.translate(None, _BASE64) else chunk[:8])
+    return b"".join(pieces) if wanted and length <= RECORD_LIMIT else b"", length, chunk.endswith(b"\n")

@@ -1,0 +1,1 @@
+"""Runs fzf and answers it while it is open."""

@@ -1,0 +1,1 @@
+"""Conversations as text: rows, the preview and Markdown."""

@@ -1,0 +1,1 @@
+"""Starts an agent: in which directory, with which arguments, in which terminal."""
