@@ -13,9 +13,16 @@ def record(chat, role, content, time=None, **fields):
         blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
         message = {"id": f"msg_{time}", "model": "claude-opus-5", "role": role, "content": blocks}
     return {
-        **{"parentUuid": None, "isSidechain": False, "type": role, "message": message},
-        **{"timestamp": iso(time or chat.start), "entrypoint": "sdk-cli" if chat.automated else "cli"},
-        **{"cwd": chat.cwd, "sessionId": chat.id, "gitBranch": "main", **fields},
+        "parentUuid": None,
+        "isSidechain": False,
+        "type": role,
+        "message": message,
+        "timestamp": iso(time or chat.start),
+        "entrypoint": "sdk-cli" if chat.automated else "cli",
+        "cwd": chat.cwd,
+        "sessionId": chat.id,
+        "gitBranch": "main",
+        **fields,
     }
 
 
