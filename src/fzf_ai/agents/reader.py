@@ -41,6 +41,7 @@ class Facts:
     agent = ""  # filled in before reading
     id = ""  # what the agent resumes by; by default the source's key, else its file name without the suffix
     cwd = ""  # where to resume
+    cwd_digest = ""  # "md5:HEX" or "sha256:HEX" if only a hash of it is stored; matched to known directories
     title = ""  # the user's or the agent's; by default the first meaningful prompt
     model = ""
     branch = ""
@@ -73,6 +74,7 @@ class Reader:
     """Finds and reads one agent's conversations, and knows its command line."""
 
     program = ""
+    other_programs: tuple[tuple[str, ...], ...] = ()  # tried in order if `program` is not on PATH
     resume_flag = "--resume"
     fork_flags: tuple[str, ...] = ()  # added to the resume command, these make it fork
     prompt_flag: str | None = None  # what precedes a first prompt: an option, "--", or "" for nothing
