@@ -1,12 +1,9 @@
 import os
-import sys
-from pathlib import Path
 
 import pytest
+from running import BIN
 
-BIN = Path(sys.executable).parent
-# Taken before any test replaces the environment.
-SYSTEM_PATH = os.environ["PATH"]
+from fzf_ai import config
 
 
 @pytest.fixture(autouse=True)
@@ -21,4 +18,5 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}:{BIN}")
     monkeypatch.setenv("LANG", "C.UTF-8")
     monkeypatch.chdir(home)
+    config.forget()
     return home

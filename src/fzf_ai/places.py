@@ -61,3 +61,11 @@ def make_private_directory(path: str) -> None:
 def open_private(path: str, flags: int) -> int:
     """An `opener` for open() that creates owner-only files."""
     return os.open(path, flags, 0o600)
+
+
+def current_directory() -> str:
+    """A shell can be left in a directory that has been removed."""
+    try:
+        return os.getcwd()
+    except OSError:
+        return os.path.expanduser("~")

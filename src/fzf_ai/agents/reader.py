@@ -34,6 +34,9 @@ class Source:
         self.key = key  # which conversation, in a file that holds many
         self.context = context  # plain data from outside the main file; a change makes it be read again
 
+    def fields(self) -> tuple[str, str, float, int, str, Any]:
+        return self.path, self.stamp, self.modified, self.size, self.key, self.context
+
 
 class Facts:
     """What a reader learns about a conversation apart from its messages. It sets those that its store has."""

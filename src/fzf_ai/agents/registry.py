@@ -97,7 +97,7 @@ BUILT_IN = (
         "$CURSOR_CONFIG_DIR",
         *(f"$XDG_CONFIG_HOME/{n}|~/.config/{n}" for n in ("cursor", "Cursor")),
     ),
-    Agent("qwen", 99, "$QWEN_RUNTIME_DIR|$QWEN_HOME|~/.qwen"),
+    Agent("qwen", 99, "$QWEN_HOME|~/.qwen", "$QWEN_RUNTIME_DIR"),
     Agent("antigravity", 33, "~/.gemini/antigravity-cli"),
     Agent(
         "cline", 64, "$CLINE_SESSION_DATA_DIR|$CLINE_DATA_DIR/sessions|$CLINE_DIR/data/sessions|~/.cline/data/sessions"

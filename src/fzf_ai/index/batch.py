@@ -1,0 +1,141 @@
+"""A worker's job: read a batch of sources into segments, and say what the catalog should record."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import sqlite3
+
+import stringzilla
+
+from fzf_ai.agents.reader import Facts
+from fzf_ai.agents.times import seconds
+from fzf_ai.errors import describe
+from fzf_ai.index import stores
+from fzf_ai.index.collector import TITLE_CHARACTERS, Collector
+from fzf_ai.index.details import Details
+from fzf_ai.index.segment import CacheWriteError
+from fzf_ai.index.segment_writer import SegmentWriter
+from fzf_ai.text import one_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from fzf_ai.agents.reader import Source
+
+BOOKMARK_BYTES = 1 << 20  # a smaller file is read again in about the time it takes to check that it only grew
+_CHECKED_BYTES = 4 << 20  # at each end of what was read
+_BATCH_BYTES = 320 << 20
+_SOURCE_BYTES = 30_000  # what opening any source costs, as bytes read
+_FIRST_BATCH_BYTES = 6 << 20
+_TEXT_FACTS = ("id", "cwd", "cwd_digest", "title", "model", "branch", "parent")
+
+
+class Job:
+    __slots__ = ("agent", "earlier", "known", "number", "root", "source", "store")
+
+    def __init__(self, store: int, agent: str, root: str, source: Source) -> None:
+        self.store = store
+        self.agent = agent
+        self.root = root
+        self.source = source
+        self.number = 0  # its number in the catalog
+        self.known = False  # it has been read before
+        self.earlier: Details | None = None  # set if the file may only have grown
+
+    @property
+    def cost(self) -> int:
+        return _SOURCE_BYTES + self.source.size - (self.earlier.bookmark[0] if self.earlier else 0)
+
+
+def plan(jobs: list[Job], workers: int) -> list[list[Job]]:
+    """Newest first. Batches start small, for early rows, and end small, so that the workers finish together."""
+    jobs.sort(key=lambda job: -job.source.modified)
+    batches: list[list[Job]] = []
+    left, room, ceiling = sum(job.cost for job in jobs), 0, _FIRST_BATCH_BYTES
+    for job in jobs:
+        cost = job.cost
+        if room <= 0 or cost > 8 * ceiling:  # a giant holds up nothing but itself
+            batches.append([])
+            room = min(ceiling, max(left // (2 * workers), 4 * _FIRST_BATCH_BYTES))
+            ceiling = min(6 * ceiling, _BATCH_BYTES)
+        batches[-1].append(job)
+        room -= cost
+        left -= cost
+    return batches
+
+
+def read_batch(jobs: list[Job], directory: str) -> tuple[list[Any], list[Any]]:
+    """An outcome for each job, and the segments written."""
+    segments = SegmentWriter(directory)
+    outcomes = [_read(job, segments) for job in jobs]
+    segments.flush()
+    return outcomes, segments.written
+
+
+def _read(job: Job, segments: SegmentWriter) -> Any:
+    """What `Writer.record` takes, or the reason why the source cannot be read just now."""
+    source, reader = job.source, stores.reader_of(job.agent)
+    reading = Collector(job.agent, job.root, source, segments)
+    bookmark = None
+    try:
+        continues = job.earlier is not None and _carry_on(reading, job.earlier)
+        try:
+            reader.read(reading)
+        except (OSError, sqlite3.OperationalError, CacheWriteError):
+            raise
+        except Exception as error:
+            reading.problem(describe(error))
+            reading.offset = 0
+        if reader.appends and reading.offset >= BOOKMARK_BYTES:
+            bookmark = reading.offset, _checksum(source.path, reading.offset), reading.state, reading.last_reply
+    except (OSError, sqlite3.OperationalError) as error:
+        return describe(error)
+    reading.close_tally()
+    facts, tally = reading.facts, reading.tally
+    for name in _TEXT_FACTS:
+        if not isinstance(getattr(facts, name), str):
+            setattr(facts, name, getattr(Facts, name))
+    unlisted = facts.excluded or ("" if tally.prompts and facts.id else "no prompt")
+    row = None if unlisted else _finish(job, reading)
+    tally.ends_torn = reading.ends_torn
+    lost = sum(tally.problems.values()) + tally.ends_torn
+    details = Details(job.agent, job.root, source, facts, tally, bookmark if row else None)
+    return unlisted, lost, details.pack(), row, reading.addresses if row else [], continues, facts.depends
+
+
+def _carry_on(reading: Collector, earlier: Details) -> bool:
+    offset, checksum, state, last_reply = earlier.bookmark
+    if checksum != _checksum(reading.source.path, offset):
+        return False
+    reading.offset, reading.state, reading.last_reply = offset, state, last_reply
+    reading.facts, reading.tally = earlier.facts, earlier.tally
+    reading.tokens, reading.problems = earlier.tally.tokens, earlier.tally.problems
+    reading.unknown_types = earlier.tally.unknown_types
+    return True
+
+
+def _checksum(path: str, end: int) -> tuple[int, ...]:
+    with open(path, "rb", 0) as file:
+        starts = range(0, end, 1 << 18)
+        checked = [start for start in starts if start < _CHECKED_BYTES or start >= end - _CHECKED_BYTES]
+        hashes = [stringzilla.hash(os.pread(file.fileno(), min(starts.step, end - at), at)) for at in checked]
+        return os.fstat(file.fileno()).st_ino, hash(tuple(hashes))
+
+
+def _finish(job: Job, reading: Collector) -> tuple[Any, ...]:
+    """End the last part, and give the columns of the conversation's row."""
+    facts, tally, source = reading.facts, reading.tally, job.source
+    title = one_line(facts.title, TITLE_CHARACTERS) or tally.opening
+    updated = tally.updated or seconds(facts.updated) or source.modified
+    created = tally.created or seconds(facts.created) or updated
+    place = {facts.agent, facts.id, facts.cwd, facts.model, facts.branch, *facts.directories, *facts.branches}
+    reading.end_part(title, sorted(place))
+    resume = stores.reader_of(facts.agent).resume(source, facts)
+    texts = [facts.agent, facts.id, source.path, facts.cwd, facts.branch, facts.model, facts.parent, facts.cwd_digest]
+    texts.append("\n".join(directory for directory in facts.directories if directory != facts.cwd))
+    if not "".join(texts).isascii():  # SQLite takes valid UTF-8 only; the details keep the real bytes
+        texts = [text.encode(errors="replace").decode() for text in texts]
+    numbers = updated, created, tally.messages, tally.prompts, bool(facts.automated), facts.priority
+    return *texts, title, tally.last_prompt, *numbers, marshal.dumps(resume)

@@ -1,0 +1,211 @@
+"""Brings the index up to date with the stores."""
+
+from __future__ import annotations
+
+import fcntl
+import marshal
+import os
+import sqlite3
+import time
+from itertools import count
+
+from fzf_ai import places
+from fzf_ai.agents.reader import Source
+from fzf_ai.child import in_parallel
+from fzf_ai.errors import UserError, describe
+from fzf_ai.index import catalog, stores
+from fzf_ai.index.segment import CacheWriteError, DamagedIndexError, segment_path, segment_stamp
+from fzf_ai.index.writer import Writer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from fzf_ai.index.batch import Job
+
+    Progress = Callable[[int, int], object]
+
+_LOCK_NAME = "lock"
+_NOTE_STORE = """
+    INSERT INTO stores (agent, root, device) VALUES (?, ?, ?)
+    ON CONFLICT (agent, root) DO UPDATE SET device = excluded.device RETURNING number"""
+_DEPENDENCIES = "SELECT store, name, path FROM dependencies CROSS JOIN sources USING (number)"
+
+
+def worker_count() -> int:
+    wanted = os.environ.get("FZFAI_INDEX_JOBS", "").strip()
+    if not wanted:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return min(cores or 1, 8)
+    if not wanted.isdecimal() or not 1 <= int(wanted) <= 256:
+        raise UserError(f"FZFAI_INDEX_JOBS must be a whole number from 1 to 256, not {wanted!r}")
+    return int(wanted)
+
+
+def refresh(progress: Progress = lambda done, total: None, rebuild: bool = False, purge: bool = False) -> list[int]:
+    """Gives the number of records and of files that were lost in what it read.
+
+    `progress(done, total)` is called after each change, and with (0, 0) while another process is writing.
+    `purge` also erases the text of conversations that have left the index.
+    """
+    directory, workers = places.index_directory(), worker_count()
+    try:
+        places.make_private_directory(directory)
+        with open(os.path.join(directory, _LOCK_NAME), "wb", opener=places.open_private) as lock:
+            _acquire(lock.fileno(), progress)
+            try:
+                return _Pass(directory, workers, lock.fileno(), progress, rebuild).run(purge)
+            except Exception as error:
+                if rebuild or not catalog.is_damage(error):
+                    raise
+            return _Pass(directory, workers, lock.fileno(), progress, rebuild=True).run(purge)
+    except BrokenPipeError:
+        raise
+    except (OSError, sqlite3.Error, CacheWriteError) as error:
+        reason = str(error) if isinstance(error, CacheWriteError) else describe(error)
+        raise UserError(f"cannot write the index in {directory}: {reason}") from error
+
+
+def _acquire(lock: int, progress: Progress) -> None:
+    """The lock dies with its process."""
+    for attempt in count(1):
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return
+        except BlockingIOError:
+            time.sleep(0.01)
+            if attempt % 20 == 0:
+                progress(0, 0)
+
+
+class _Pass:
+    def __init__(self, directory: str, workers: int, lock: int, progress: Progress, rebuild: bool) -> None:
+        self.directory = directory
+        self.workers = workers
+        self.lock = lock
+        self.progress = progress
+        if rebuild:
+            for name in sorted(os.listdir(directory), key=lambda name: not name.startswith("catalog")):
+                if name != _LOCK_NAME:
+                    os.unlink(os.path.join(directory, name))
+        self.connection = catalog.create(directory) if rebuild else catalog.connect(directory)
+        self.writer = Writer(self.connection)
+        self.known: dict[int, dict[bytes, str]] = {}
+        self.problems: dict[int, list[tuple[str, str]]] = {}
+        self.lost_records = 0
+
+    def run(self, purge: bool) -> list[int]:
+        try:
+            self.check_segments()
+            changes = self.connection.total_changes
+            if jobs := self.find_jobs():
+                self.read(jobs)
+            self.note_problems()
+            if purge or self.connection.total_changes != changes:
+                from fzf_ai.index.compaction import compact
+
+                with self.writer:
+                    self.writer.resolve_digests()
+                compact(self.writer, self.directory, purge)
+            return [self.lost_records, sum(map(len, self.problems.values()))]
+        finally:
+            self.connection.close()
+
+    def in_parallel(self, task: Callable[[int], Any], tasks: int) -> Any:
+        # A worker that outlived a killed writer would otherwise hold its lock.
+        return in_parallel(task, tasks, self.workers, lambda: os.close(self.lock))
+
+    def check_segments(self) -> None:
+        for number, stamp in self.connection.execute("SELECT number, stamp FROM segments").fetchall():
+            path = segment_path(self.directory, number)
+            if not os.path.isfile(path) or segment_stamp(os.stat(path)) != stamp:
+                raise DamagedIndexError(path)
+
+    def open_stores(self) -> list[tuple[int, str, str, Any]]:
+        """The stores to scan, with their numbers and memories. Those that are no more leave the index."""
+        run = self.connection.execute
+        indexed = {
+            (agent, os.fsdecode(root)): (number, device, memory)
+            for number, agent, root, device, memory in run("SELECT number, agent, root, device, memory FROM stores")
+        }
+        found = []
+        for agent, root in stores.locations():
+            number, device, memory = indexed.get((agent, root), (0, 0, None))
+            if number and stores.is_out_of_reach(root, device):
+                self.problems[indexed.pop((agent, root))[0]] = [(root, "out of reach; its conversations are kept")]
+            elif os.path.exists(root):
+                indexed.pop((agent, root), None)
+                if (now := os.stat(root).st_dev) != device:
+                    (number,) = run(_NOTE_STORE, (agent, os.fsencode(root), now)).fetchall()[0]
+                found.append((number, agent, root, memory and marshal.loads(memory)))
+        for number, _, _ in indexed.values():
+            with self.writer:
+                self.writer.remove(number, list(self.stamps(number)))
+                run("DELETE FROM stores WHERE number = ?", (number,))
+        return found
+
+    def stamps(self, store: int) -> dict[bytes, str]:
+        return dict(self.connection.execute("SELECT name, stamp FROM sources WHERE store = ?", (store,)))
+
+    def find_jobs(self) -> list[Job]:
+        found = self.open_stores()
+        self.known = {number: self.stamps(number) for number, *_ in found}
+        for store, name, path in self.connection.execute(_DEPENDENCIES).fetchall():
+            if store in self.known and not os.path.exists(path):
+                self.known[store][name] = ""  # part of its text is gone or has moved
+
+        def scan(position: int) -> Any:
+            number, agent, root, memory = found[position]
+            return position, stores.find_changes(agent, root, self.known[number], memory)
+
+        jobs = []
+        for position, (changed, gone, memory, problems) in self.in_parallel(scan, len(found)):
+            number, agent, root, _ = found[position]
+            self.problems[number] = problems
+            if gone or memory is not None:
+                with self.writer:
+                    self.writer.remove(number, gone)
+                    self.writer.remember(number, memory)
+            if changed:
+                from fzf_ai.index.batch import Job
+
+                jobs += [Job(number, agent, root, Source(*fields)) for fields in changed]
+        return jobs
+
+    def read(self, jobs: list[Job]) -> None:
+        from fzf_ai.index.batch import plan, read_batch
+
+        self.writer.look_up(jobs, self.known)
+        batches, done = plan(jobs, self.workers), 0
+
+        def read(position: int) -> Any:
+            try:
+                return position, *read_batch(batches[position], self.directory)
+            except CacheWriteError as error:
+                return position, str(error), []
+
+        self.progress(0, len(jobs))
+        for position, outcomes, segments in self.in_parallel(read, len(batches)):
+            if isinstance(outcomes, str):
+                raise CacheWriteError(outcomes)
+            results = []
+            for job, outcome in zip(batches[position], outcomes, strict=True):
+                if not isinstance(outcome, str):
+                    results.append((job, outcome))
+                    self.lost_records += outcome[1]
+                elif os.path.lexists(job.source.path):  # it keeps its row and is tried again next time
+                    self.problems[job.store].append((job.source.path, outcome))
+            with self.writer:
+                self.writer.record(results, segments)
+            done += len(outcomes)
+            self.progress(done, len(jobs))
+        if done < len(jobs):
+            raise UserError(f"an indexing process was killed, so {len(jobs) - done} files are unread; out of memory?")
+
+    def note_problems(self) -> None:
+        for store, noted in self.connection.execute("SELECT number, problems FROM stores").fetchall():
+            problems = sorted(set(self.problems.get(store, ())))
+            if problems != (marshal.loads(noted) if noted else []):
+                update = "UPDATE stores SET problems = ? WHERE number = ?"
+                self.connection.execute(update, (marshal.dumps(problems), store))

@@ -1,0 +1,193 @@
+"""The index as a search sees it: one consistent state, never waiting for a writer."""
+
+from __future__ import annotations
+
+import marshal
+import sqlite3
+from itertools import starmap
+
+from fzf_ai import places
+from fzf_ai.errors import UserError, describe
+from fzf_ai.index import catalog
+from fzf_ai.index.details import Details
+from fzf_ai.index.segment import LATEST_ONLY, DamagedIndexError, Segment, segment_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterable
+    from typing import Any
+
+_ROWS = """
+    SELECT number, agent, id, source, cwd, title, updated, created, messages, prompts, automated, branch, model,
+        parent, last_prompt, other_directories, resume FROM conversations WHERE NOT shadowed"""
+_NEWEST_FIRST = "ORDER BY updated DESC, id DESC"
+
+
+class Row:
+    """One listed conversation. Its strings are as the store has them, but for the title, which is one clean line."""
+
+    __slots__ = (
+        *("number", "agent", "id", "source", "cwd", "title", "updated", "created", "messages", "prompts"),
+        *("automated", "branch", "model", "parent", "last_prompt", "_other_directories", "_resume"),
+    )
+
+    def __init__(
+        self, number: int, agent: str, id: str, source: str, cwd: str, title: str, updated: float, created: float,
+        messages: int, prompts: int, automated: int, branch: str, model: str, parent: str, last_prompt: str,
+        other_directories: str, resume: bytes,
+    ) -> None:  # fmt: skip
+        self.number = number
+        self.agent = agent
+        self.id = id
+        self.source = source
+        self.cwd = cwd
+        self.title = title
+        self.updated = updated
+        self.created = created
+        self.messages = messages
+        self.prompts = prompts
+        self.automated = automated
+        self.branch = branch
+        self.model = model
+        self.parent = parent
+        self.last_prompt = last_prompt
+        self._other_directories = other_directories
+        self._resume = resume
+
+    @property
+    def key(self) -> tuple[str, str]:
+        """Unlike `number`, this outlasts a rebuild."""
+        return self.agent, self.id
+
+    @property
+    def directories(self) -> list[str]:
+        """Every directory that it was ever in."""
+        return [self.cwd, *self._other_directories.split("\n")] if self._other_directories else [self.cwd]
+
+    @property
+    def resume(self) -> list[str] | None:
+        command: list[str] | None = marshal.loads(self._resume)
+        return command
+
+
+class Snapshot:
+    """Empty if there is no usable index yet: the next refresh builds one."""
+
+    def __init__(self) -> None:
+        self.directory = places.index_directory()
+        self.generation = 0
+        self.segments: dict[int, Segment] = {}
+        self._connection: sqlite3.Connection | None = None
+        self._all_rows: list[Row] | None = None
+        self._parts: dict[int, list[tuple[int, int]]] | None = None
+        self._owners: dict[bool, dict[int, list[int]]] = {}
+        for _ in range(5):  # a writer may remove a segment between our reading its name and opening it
+            try:
+                self._open()
+                return
+            except FileNotFoundError:
+                self.close()
+            except (DamagedIndexError, sqlite3.Error, OSError) as error:
+                self.close()
+                if not catalog.is_damage(error):
+                    raise UserError(f"cannot open the index in {self.directory}: {describe(error)}") from error
+                break
+        self.generation, self.segments = 0, {}
+
+    def _open(self) -> None:
+        self._connection = catalog.connect(self.directory)
+        self._connection.execute("BEGIN")
+        (self.generation,) = self._connection.execute("SELECT generation FROM settings").fetchone()
+        stamps = self._connection.execute("SELECT number, stamp FROM segments").fetchall()
+        self.segments = {number: Segment(segment_path(self.directory, number), stamp) for number, stamp in stamps}
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
+    def detach(self) -> None:
+        """Load what searching needs and let go of the catalog, as a long-lived or forking process must."""
+        self.rows()
+        self.owners(LATEST_ONLY[0])
+        self.close()
+
+    def select(self, query: str, *parameters: object) -> list[Any]:
+        """Once detached, this sees the catalog as it is now."""
+        if self._connection:
+            return self._connection.execute(query, parameters).fetchall()
+        if not self.generation:
+            return []
+        try:
+            connection = catalog.connect(self.directory)
+        except DamagedIndexError:  # being rebuilt
+            return []
+        try:
+            return connection.execute(query, parameters).fetchall()
+        finally:
+            connection.close()
+
+    def is_current(self) -> bool:
+        latest = Snapshot()
+        latest.close()
+        return latest.generation == self.generation
+
+    def rows(self, numbers: Collection[int] | None = None) -> list[Row]:
+        """The listed conversations among `numbers`, or all of them, newest first."""
+        if self._all_rows is None:
+            if numbers is not None and len(numbers) < 6000:
+                return self._load(f"AND number IN ({','.join(map(str, numbers))}) {_NEWEST_FIRST}")
+            self._all_rows = self._load(_NEWEST_FIRST)
+        return self._all_rows.copy() if numbers is None else [row for row in self._all_rows if row.number in numbers]
+
+    def newest(self, count: int) -> list[Row]:
+        """Without the automated runs, and without loading the rest."""
+        return self._load(f"AND NOT automated {_NEWEST_FIRST} LIMIT ?", count)
+
+    def with_id(self, start: str) -> list[Row]:
+        start = start.encode(errors="replace").decode()
+        return self._load("AND id >= ? AND id < ?", start, start + "\U0010ffff")
+
+    def with_keys(self, keys: Iterable[tuple[str, str]]) -> list[Row]:
+        return [row for key in keys for row in self._load("AND agent = ? AND id = ?", *key)]
+
+    def _load(self, condition: str, *parameters: object) -> list[Row]:
+        return list(starmap(Row, self.select(f"{_ROWS} {condition}", *parameters)))
+
+    def details(self, row: Row) -> Details:
+        query = "SELECT data FROM conversations JOIN details USING (number) WHERE agent = ? AND id = ? AND NOT shadowed"
+        for (data,) in self.select(query, *row.key):
+            details = Details.unpack(data)
+            details.facts.cwd = details.facts.cwd or row.cwd
+            return details
+        raise UserError(f"{row.agent} conversation {row.id} is no longer in its store")
+
+    def parts(self, number: int) -> list[tuple[int, int]]:
+        if self._parts is None:
+            return self.select("SELECT segment, slot FROM parts WHERE number = ? ORDER BY position", number)
+        return self._parts.get(number, [])
+
+    def load_parts(self) -> dict[int, list[tuple[int, int]]]:
+        """Worth it before reading the text of many conversations."""
+        if self._parts is None:
+            self._parts = {}
+            for number, segment, slot in self.select("SELECT number, segment, slot FROM parts ORDER BY 1, position"):
+                self._parts.setdefault(number, []).append((segment, slot))
+        return self._parts
+
+    def read(self, number: int, field: int) -> list[memoryview]:
+        """One field of a conversation, part by part."""
+        parts = self.parts(number)
+        wanted = parts[-1:] if field in LATEST_ONLY else parts
+        return [self.segments[segment].read(field, slot) for segment, slot in wanted]
+
+    def owners(self, field: int) -> dict[int, list[int]]:
+        """For each segment, the conversation that each slot of `field` belongs to, or 0."""
+        if not self._owners:
+            every, latest = ({key: [0] * value.slot_count for key, value in self.segments.items()} for _ in range(2))
+            for number, parts in self.load_parts().items():
+                for segment, slot in parts:
+                    every[segment][slot] = number
+                latest[segment][slot] = number
+            self._owners = {False: every, True: latest}
+        return self._owners[field in LATEST_ONLY]

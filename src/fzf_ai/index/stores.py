@@ -1,0 +1,84 @@
+"""The stores on this machine, and what has changed in each since it was indexed."""
+
+from __future__ import annotations
+
+import os
+
+from fzf_ai import config
+from fzf_ai.agents.registry import agents
+from fzf_ai.agents.scan import Scan
+from fzf_ai.errors import describe
+from fzf_ai.places import abbreviate, is_within
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from fzf_ai.agents.reader import Reader, Source
+
+
+def roots(agent: str) -> list[str]:
+    """Where `agent`'s stores are looked for."""
+    return list(dict.fromkeys([*agents()[agent].default_roots(), *config.load().agent(agent).roots]))
+
+
+def locations() -> list[tuple[str, str]]:
+    """Every agent and root, whether or not there is a store."""
+    return [(agent, root) for agent in agents() for root in roots(agent)]
+
+
+def present() -> list[tuple[str, str]]:
+    return [(agent, root) for agent, root in locations() if os.path.exists(root)]
+
+
+def nothing_found() -> str:
+    places = (f"  {agent:<15}{', '.join(map(abbreviate, roots(agent)))}" for agent in agents())
+    return "\n".join(["no agent's store was found. Looked in:", *places])
+
+
+def reader_of(agent: str) -> Reader:
+    return agents()[agent].reader
+
+
+def is_out_of_reach(root: str, device: int) -> bool:
+    """Whether a store that was on `device` is now unmounted or barred, as opposed to there or deleted."""
+    path = root
+    while True:
+        try:
+            info = os.stat(path)
+            if path == root and info.st_dev != device and (not os.path.isdir(root) or os.listdir(root)):
+                return False  # mounted under another number
+        except FileNotFoundError:
+            if os.path.islink(path):
+                return True
+            path = os.path.dirname(path)
+        except OSError:
+            return True
+        else:
+            return info.st_dev != device
+
+
+def source_name(source: Source) -> bytes:
+    return (f"{source.path}\0{source.key}" if source.key else source.path).encode(errors="surrogatepass")
+
+
+def name_path(name: bytes) -> str:
+    return name.decode(errors="surrogatepass").partition("\0")[0]
+
+
+def source_stamp(source: Source) -> str:
+    return source.stamp if source.context is None else f"{source.stamp} {source.context!r}"
+
+
+def find_changes(agent: str, root: str, known: dict[bytes, str], memory: Any) -> tuple[Any, ...]:
+    """Plain data: the sources to read, the names that are gone, the scan's memory and its problems."""
+    scan, changed, unmatched = Scan(root, memory), [], known.copy()
+    try:
+        for source in reader_of(agent).discover(scan):
+            if unmatched.pop(source_name(source), None) != source_stamp(source):
+                changed.append(source.fields())
+    except Exception as error:
+        scan.problems.append((root, describe(error)))
+        scan.unseen.append(root)
+    gone = [name for name in unmatched if not any(is_within(name_path(name), path) for path in scan.unseen)]
+    return changed, gone, None if scan.memory == (memory or {}) else scan.memory, scan.problems

@@ -1,0 +1,61 @@
+"""Colours, chosen to be readable on light and dark terminals."""
+
+from __future__ import annotations
+
+import os
+from itertools import groupby
+
+from fzf_ai.agents.registry import agents
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from fzf_ai.search.term import Term
+
+    Span = tuple[int, int, str]
+
+BOLD, DIM, REVERSE = "1", "2", "7"
+RED, GREEN, AMBER, BLUE, MAGENTA, CYAN = "31", "32", "38;5;136", "38;5;32", "35", "38;5;30"
+MATCH = "38;5;16;48;5;221"
+
+
+def colour_allowed() -> bool:
+    return not os.environ.get("NO_COLOR")
+
+
+def agent_colour(name: str) -> str:
+    agent = agents().get(name)
+    return f"38;5;{agent.colour}" if agent else ""
+
+
+class Style:
+    def __init__(self, enabled: bool) -> None:
+        self.enabled = enabled
+
+    def __call__(self, text: str, code: str) -> str:
+        return f"\x1b[{code}m{text}\x1b[0m" if self.enabled and code and text else text
+
+    def spans(self, text: str, spans: list[Span], base: str = "", start: int = 0, end: int | None = None) -> str:
+        """`text[start:end]` with each span in its style; a later span wins."""
+        end = len(text) if end is None else end
+        spans = [span for span in spans if span[0] < end and span[1] > start] if self.enabled else []
+        if not spans:
+            return self(text[start:end], base)
+        codes = [base] * (end - start)
+        for first, last, code in spans:
+            first, last = max(first, start), min(last, end)
+            codes[first - start : last - start] = [code] * (last - first)
+        pieces = []
+        for code, run in groupby(codes):
+            end = start + len(list(run))
+            pieces.append(self(text[start:end], code))
+            start = end
+        return "".join(pieces)
+
+    def matches(self, text: str, terms: Iterable[Term], base: str = "") -> str:
+        return self.spans(text, match_spans(text, terms), base) if self.enabled and text else text
+
+
+def match_spans(text: str, terms: Iterable[Term]) -> list[Span]:
+    return [(start, end, MATCH) for term in terms for start, end in term.spans(text)]

@@ -1,0 +1,108 @@
+"""The command line, directory and environment that start an agent."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from fzf_ai import config
+from fzf_ai.agents.registry import agents
+from fzf_ai.errors import UserError, describe
+from fzf_ai.places import HOME_VARIABLE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+    from typing import NoReturn
+
+    from fzf_ai.index.details import Details
+
+_UNQUOTED = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+:,./@")
+
+
+class Launch:
+    def __init__(self, argv: list[str], directory: str, variables: dict[str, str] | None = None) -> None:
+        self.argv = argv
+        self.directory = directory  # empty for wherever we are
+        self.variables = variables or {}
+
+    def shell_line(self) -> str:
+        """The same in sh, bash, zsh and fish."""
+        settings = [f"{name}={value}" for name, value in self.variables.items()]
+        command = " ".join(map(quote, ["env", *settings, *self.argv] if settings else self.argv))
+        return " && ".join(filter(None, [self.directory and f"cd {quote(self.directory)}", command]))
+
+    def environment(self) -> dict[str, str]:
+        inherited = {name: value for name, value in os.environ.items() if name not in foreign_variables()}
+        return inherited | self.variables | ({"PWD": self.directory} if self.directory else {})
+
+    def execute(self) -> NoReturn:
+        """Become the agent."""
+        import signal
+
+        for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
+            signal.signal(ignored_by_python, signal.SIG_DFL)
+        sys.stdout.flush()
+        # Found before changing directory, so that a relative PATH entry cannot pick a program out of the project.
+        program, environment = os.path.abspath(find_program(self.argv[0]) or self.argv[0]), self.environment()
+        try:
+            os.chdir(self.directory or ".")
+            os.execve(program, self.argv, environment)
+        except (OSError, ValueError) as error:
+            raise UserError(f"cannot start {self.argv[0]} in {self.directory or '.'}: {describe(error)}") from error
+
+
+def foreign_variables() -> set[str]:
+    """Ours, and those of an agent from whose shell we were started: they would confuse the one that we start."""
+    if not _foreign:
+        _foreign.update([HOME_VARIABLE], *(agent.reader.session_variables for agent in agents().values()))
+    return _foreign
+
+
+_foreign: set[str] = set()
+
+
+def quote(word: str) -> str:
+    """fish reads a backslash inside single quotes as an escape, so backslashes stand outside, as quotes do."""
+    if word and set(word.replace("=", "", not word.startswith("="))) <= _UNQUOTED:
+        return word
+    return "'" + "".join(f"'\\{letter}'" if letter in "'\\" else letter for letter in word) + "'"
+
+
+def find_program(name: str) -> str | None:
+    folders = [""] if "/" in name else os.get_exec_path()
+    paths = (os.path.join(folder, name) for folder in folders)
+    return next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), None)
+
+
+def configured(agent: str, argv: list[str], flags: Sequence[str] = ()) -> list[str]:
+    """`argv` with the user's own command and flags for the agent, and then `flags`."""
+    settings = config.load().agent(agent)
+    if settings.flags or flags:
+        argv = agents()[agent].reader.with_flags(argv, [*settings.flags, *flags])
+    if settings.command:
+        argv = [os.path.expanduser(settings.command[0]), *settings.command[1:], *argv[1:]]
+    return argv
+
+
+def launch_of(details: Details, argv: list[str], directory: str, flags: Sequence[str] = ()) -> Launch:
+    agent = details.facts.agent
+    return Launch(configured(agent, argv, flags), directory, agents()[agent].variables_selecting(details.root))
+
+
+def resume_line(details: Details) -> str:
+    """To show or copy; empty if the conversation cannot be resumed."""
+    argv = agents()[details.facts.agent].reader.resume(details.source, details.facts)
+    return launch_of(details, argv, details.facts.cwd).shell_line() if argv else ""
+
+
+def require_program(agent: str, launch: Launch) -> None:
+    """Changes `launch` if the program goes by another name here."""
+    spellings: Iterable[tuple[str, ...]] = [(launch.argv[0],)]
+    if not config.load().agent(agent).command:
+        spellings = [*spellings, *agents()[agent].reader.other_programs]
+    for spelling in spellings:
+        if find_program(spelling[0]):
+            launch.argv[:1] = spelling
+            return
+    raise UserError(f"{launch.argv[0]} is not on PATH; install it, or set agents.{agent}.command in the config")

@@ -1,0 +1,131 @@
+"""From a chosen conversation to a launch that will work, asking where there is a choice to make."""
+
+from __future__ import annotations
+
+import os
+
+from fzf_ai import config, places
+from fzf_ai.agents.registry import agents
+from fzf_ai.errors import UserError
+from fzf_ai.resume.command import launch_of, require_program
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from fzf_ai.index.details import Details
+    from fzf_ai.resume.command import Launch
+
+    Choose = Callable[[str, Sequence[str]], int | None]  # a question and its answers; None if the user backs out
+
+
+class CancelledError(Exception):
+    """The user backed out of a question."""
+
+
+class Request:
+    def __init__(self, flags: Sequence[str] = (), fork: bool = False, yolo: bool = False, directory: str = "") -> None:
+        self.flags = list(flags)
+        self.fork = fork
+        self.yolo = yolo
+        self.directory = directory  # instead of the conversation's own
+
+
+class Landing:
+    """`choose` is None where there is no terminal to ask on."""
+
+    def __init__(self, details: Details, request: Request, choose: Choose | None = None) -> None:
+        self.details = details
+        self.facts = details.facts
+        self.reader = agents()[details.facts.agent].reader
+        self.request = request
+        self.choose = choose
+        self.fork = request.fork
+        self.notes: list[str] = []  # for the user to see before the agent starts
+
+    def check(self, installed: bool = True) -> None:
+        """Raise for what no answer could put right."""
+        launch = self._launch(self.facts.cwd, [])
+        if not os.path.exists(self.details.source.path):
+            raise UserError(f"its transcript is gone: {self.details.source.path}")
+        if installed:
+            require_program(self.facts.agent, launch)
+
+    def settle_running(self, pid: int) -> str | None:
+        """For a conversation that is open already: the tmux pane to go to, or None to go on and launch."""
+        from fzf_ai.resume.tmux import pane_of
+
+        if self.fork:
+            return None
+        if pane := pane_of(pid):
+            return pane
+        question = f"This conversation is already open in process {pid}."
+        if not self.choose:
+            self.notes.append(question)
+        elif self.reader.fork(self.details.source, self.facts):
+            self.fork = self._ask(question, ["Fork it", "Open it anyway"]) == 0
+        else:
+            self._ask(question, ["Open it anyway"])
+        return None
+
+    def launch(self, installed: bool = True) -> Launch:
+        self.check(installed)
+        flags = self._auto_approve_flags()
+        launch = self._launch(self.directory(), [*flags, *self.request.flags])
+        if installed:
+            require_program(self.facts.agent, launch)
+        if caveat := self.reader.caveat(self.details.source, self.facts):
+            self.notes.append(caveat)
+        return launch
+
+    def _launch(self, directory: str, flags: list[str]) -> Launch:
+        source, facts, reader = self.details.source, self.facts, self.reader
+        argv = reader.resume(source, facts)
+        if not argv:
+            raise UserError(f"it cannot be resumed: {reader.caveat(source, facts) or 'it can only be read'}")
+        if facts.cwd and os.path.realpath(directory) != os.path.realpath(facts.cwd):
+            argv = reader.resume_in(source, facts, directory)
+            if not argv:
+                raise UserError(f"{facts.agent} resumes a conversation only in its own directory, {facts.cwd}")
+        if self.fork and not (argv := reader.fork(source, facts)):
+            raise UserError(f"{facts.agent} has no command to fork a conversation")
+        return launch_of(self.details, argv, directory, flags)
+
+    def _auto_approve_flags(self) -> list[str]:
+        flags, policy = list(self.reader.auto_approve_flags), config.load().yolo
+        if self.request.yolo and not flags:
+            self.notes.append(f"{self.facts.agent} has no auto-approve flag")
+        if policy == "ask" and flags and self.choose and not self.request.yolo:
+            recorded = " It ran with auto-approve before." * bool(self.facts.auto_approve)
+            answers = ["No, ask me for permission", f"Yes, with {' '.join(flags)}"]
+            return flags * self._ask(f"Auto-approve what {self.facts.agent} does?{recorded}", answers)
+        wanted = self.request.yolo or policy == "always" or (policy == "as-recorded" and self.facts.auto_approve)
+        return flags if wanted else []
+
+    def directory(self, any_will_do: bool = False) -> str:
+        """`any_will_do` is for starting a new conversation, which no agent ties to the old directory."""
+        recorded, here = self.facts.cwd, places.current_directory()
+        if self.request.directory:
+            if not os.path.isdir(self.request.directory):
+                raise UserError(f"no such directory: {self.request.directory}")
+            return os.path.abspath(self.request.directory)
+        if not recorded:
+            self.notes.append(f"its directory is not recorded, so it starts in {here}")
+            return here
+        if os.path.isdir(recorded):
+            return os.path.abspath(recorded)
+        if not self.choose:
+            raise UserError(f"its directory is gone: {recorded}; name another with --cwd DIR")
+        from fzf_ai.resume.worktree import ways_back
+
+        movable = any_will_do or bool(self.reader.resume_in(self.details.source, self.facts, here))
+        ways = ways_back(recorded, self.facts.branch, movable)
+        directory = ways[self._ask(f"Its directory is gone: {recorded}", [label for label, _ in ways])][1]()
+        self.notes.append(f"starting in {directory}")
+        return directory
+
+    def _ask(self, question: str, answers: Sequence[str]) -> int:
+        answer = self.choose(question, answers) if self.choose else None
+        if answer is None:
+            raise CancelledError
+        return answer

@@ -1,0 +1,41 @@
+"""The piece of a conversation that shows why it matched."""
+
+from __future__ import annotations
+
+from itertools import islice
+
+from fzf_ai.index.segment import COMMANDS, FILES, REPLY_MARK, TEXT, USER_MARK
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from fzf_ai.index.snapshot import Row, Snapshot
+    from fzf_ai.search.term import Term
+
+_LABELS = {FILES: "edited ", COMMANDS: "ran "}
+_HITS_COMPARED = 12
+
+
+def passages(snapshot: Snapshot, row: Row, sought: list[tuple[Term, int]], lead: int, length: int) -> Iterator[str]:
+    """One line for each term that occurs, starting up to `lead` bytes before it."""
+    for term, field in sought:
+        for data in snapshot.read(row.number, field):
+            normal = term.normalise(data)
+            hits = list(islice(term.positions(normal), _HITS_COMPARED))
+            if hits:
+                # The opening prompt is often the title too, and a word's start reads better than its middle.
+                opening = len(row.title) if field == TEXT and data[1:9] == row.title.encode()[:8] else 0
+                at = min(hits, key=lambda at: (normal[at - 1 : at].isalnum(), at < opening))
+                yield _LABELS.get(field, "") + _excerpt(data, at, lead, length)
+                break
+
+
+def _excerpt(data: memoryview, at: int, lead: int, length: int) -> str:
+    before = bytes(data[max(at - lead, 0) : at]).replace(REPLY_MARK, USER_MARK)
+    _, mark, before = before.rpartition(USER_MARK)
+    cut = not mark and at > lead
+    if cut and b" " in before:
+        before = before.partition(b" ")[2]
+    after = bytes(data[at : at + length]).replace(REPLY_MARK, USER_MARK).partition(USER_MARK)[0]
+    return "…" * cut + " ".join((before + after).decode(errors="ignore").split())

@@ -1,0 +1,95 @@
+"""A piece of text to look for, and the one definition of where it occurs."""
+
+from __future__ import annotations
+
+from itertools import groupby
+
+import stringzilla
+
+from fzf_ai.words import fold, is_word_character
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_AS_SPACES = bytes(range(256)).replace(b"\t", b" ").replace(b"\n", b" ")
+_AS_SPACES_AND_LOWER = _AS_SPACES.lower()
+
+
+class Term:
+    """Literal text. Case matters if it has a capital; a space also matches a line break."""
+
+    __slots__ = ("_needle", "_runs", "_table", "cased", "end", "start", "text")
+
+    def __init__(self, text: str, start: bool = False, end: bool = False) -> None:
+        self.text = text
+        # A word's start or end is asked for only beside a character that can be part of a word.
+        self.start = start and is_word_character(text[0])
+        self.end = end and is_word_character(text[-1])
+        self.cased = text != text.lower()
+        self._needle = (text if self.cased else fold(text)).encode()
+        self._runs = [(is_word, "".join(run)) for is_word, run in groupby(fold(text), is_word_character)]
+        self._table: bytes | None = _AS_SPACES if self.cased else _AS_SPACES_AND_LOWER
+        if not self.cased and any(not letter.isascii() and letter != letter.upper() for letter in text):
+            self._table = None
+
+    @property
+    def key(self) -> tuple[str, bool, bool]:
+        return self.text, self.start, self.end
+
+    def normalise(self, data: bytes | memoryview) -> bytes:
+        """UTF-8 text in the form that `positions` searches, character for character."""
+        if self._table is None:
+            data = fold(str(data, "utf-8", "ignore")).encode()
+        normal: bytes = stringzilla.translate(data, self._table or _AS_SPACES)
+        return normal
+
+    def positions(self, normal: bytes) -> Iterator[int]:
+        needle, at = self._needle, -1
+        while (at := stringzilla.find(normal, needle, at + 1)) >= 0:
+            if self.start and _is_word(normal[max(at - 4, 0) : at], -1):
+                continue
+            if not (self.end and _is_word(normal[at + len(needle) : at + len(needle) + 4], 0)):
+                yield at
+
+    def count(self, normal: bytes) -> int:
+        """Roughly: word edges are not checked."""
+        return int(stringzilla.count(normal, self._needle))
+
+    def occurs(self, data: bytes | memoryview) -> bool:
+        if self.start or self.end:
+            return any(True for _ in self.positions(self.normalise(data)))
+        # Looking at the text as it is stops at the first hit, and saves most of the normalising.
+        return bool(
+            stringzilla.contains(data[:4096], self._needle) or stringzilla.contains(self.normalise(data), self._needle)
+        )
+
+    def matches(self, text: str) -> bool:
+        return self.occurs(text.encode(errors="replace"))
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        normal = self.normalise(text.encode())
+        starts = [at if normal.isascii() else len(normal[:at].decode()) for at in self.positions(normal)]
+        return [(start, start + len(self.text)) for start in starts]
+
+    def patterns(self, start: bool = False, end: bool = False) -> list[bytes]:
+        """What a word table must hold wherever this occurs, optionally at a word's start or end too."""
+        start, end, runs = start or self.start, end or self.end, self._runs
+        patterns = []
+        for position, (is_word, run) in enumerate(runs):
+            if is_word:
+                opens, closes = start or position > 0, end or position < len(runs) - 1
+                patterns.append(("\n" * opens + run + "\n" * closes).encode())
+            else:
+                patterns += [f"\n{character}\n".encode() for character in run if not character.isascii()]
+        return patterns
+
+    @property
+    def is_one_word(self) -> bool:
+        """If so, and case does not matter, the word tables alone say where it occurs."""
+        return len(self._runs) == 1 and (self._runs[0][0] or (len(self.text) == 1 and not self.text.isascii()))
+
+
+def _is_word(edge: bytes, index: int) -> bool:
+    text = edge.decode(errors="ignore")
+    return bool(text) and is_word_character(text[index])

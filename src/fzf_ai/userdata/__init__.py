@@ -1,0 +1,1 @@
+"""What the user made. Unlike the index it has a format version and is never rebuilt."""

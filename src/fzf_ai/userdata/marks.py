@@ -1,0 +1,32 @@
+"""Changes the user's marks."""
+
+from fzf_ai.errors import UserError
+from fzf_ai.text import clean
+from fzf_ai.userdata.annotations import STATES, Mark
+from fzf_ai.userdata.database import Transaction
+
+
+def set_mark(
+    key: tuple[str, str],
+    *,
+    pinned: bool | None = None,
+    name: str | None = None,
+    state: str | None = None,
+    note: str | None = None,
+) -> Mark:
+    """None leaves a part as it is, and an empty string clears it."""
+    if state and state not in STATES:
+        raise UserError(f"unknown state {state!r}; choose from: {', '.join(STATES)}")
+    with Transaction(write=True) as connection:
+        found = connection.execute("SELECT pinned, name, state, note FROM marks WHERE agent = ? AND id = ?", key)
+        old = Mark(*(found.fetchone() or ()))
+        fields = (
+            old.pinned if pinned is None else pinned,
+            old.name if name is None else " ".join(clean(name).split()),
+            old.state if state is None else state,
+            old.note if note is None else clean(note).strip(),
+        )
+        connection.execute("DELETE FROM marks WHERE agent = ? AND id = ?", key)
+        if any(fields):
+            connection.execute("INSERT INTO marks VALUES (?, ?, ?, ?, ?, ?)", (*key, *fields))
+    return Mark(*fields)
