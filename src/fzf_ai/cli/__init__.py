@@ -33,12 +33,14 @@ def run(program: str) -> NoReturn:
         status = _dispatch(program, sys.argv[1:])
         sys.stdout.flush()
     except UserError as error:
-        from fzf_ai.text import clean_line
+        from fzf_ai.text import clean
 
-        print(f"{program}: {clean_line(str(error))}", file=sys.stderr)
+        print(f"{program}: {clean(str(error))}", file=sys.stderr)
         status = 2 if isinstance(error, UsageError) else 1
     except BrokenPipeError:
         pass
+    except SystemExit as signalled:
+        status = signalled.code if isinstance(signalled.code, int) else 1
     except KeyboardInterrupt:
         status = 130
     except OSError as error:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
+from fzf_ai.agents.registry import agents
 from fzf_ai.cli.arguments import Arguments, Command, Option
 from fzf_ai.cli.searching import SEARCH_OPTIONS, query_and_view
 from fzf_ai.index.background import with_index
@@ -14,11 +15,23 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from fzf_ai.index.snapshot import Snapshot
+    from fzf_ai.search.view import View
 
 
 def run(arguments: Arguments) -> None:
-    query, view = query_and_view(arguments)
+    options = arguments.content, arguments.json, arguments.limit, not arguments.no_refresh, arguments.rebuild
+    print_matches(*query_and_view(arguments), *options)
 
+
+def print_matches(
+    query: str,
+    view: View,
+    content: str | None,
+    json: bool = False,
+    limit: int | None = None,
+    refresh: bool = True,
+    rebuild: bool = False,
+) -> None:
     def search(snapshot: Snapshot) -> tuple[Iterable[bytes | memoryview], list[str]]:
         # Imported here, where it overlaps with the check of the stores.
         from fzf_ai.render import listing
@@ -31,14 +44,14 @@ def run(arguments: Arguments) -> None:
             from fzf_ai.index.stores import nothing_found
 
             notes = [nothing_found()]
-        results.rows = results.rows[: arguments.limit]
-        if arguments.json:
-            return [listing.json_lines(listing.records(searcher, results, arguments.content == "match"))], notes
-        if sys.stdout.isatty() and not arguments.content:
+        results.rows = results.rows[:limit]
+        if json:
+            return [listing.json_lines(listing.records(searcher, results, content == "match"))], notes
+        if sys.stdout.isatty() and not content:
             return listing.table(searcher, results, os.get_terminal_size().columns or 80), notes
-        return listing.tsv(searcher, results, arguments.content or "all"), notes
+        return listing.tsv(searcher, results, content or "all"), notes
 
-    output, notes = with_index(search, not arguments.no_refresh, arguments.rebuild)
+    output, notes = with_index(search, refresh, rebuild)
     for note in filter(None, notes):
         print(f"fzf-ai: {note}", file=sys.stderr)
     with open(sys.stdout.fileno(), "wb", 1 << 16, closefd=False) as stdout:
@@ -55,4 +68,5 @@ COMMAND = Command(
     Option("--content", "the last column: all (default), match or none", "KIND", lambda: ("all", "match", "none")),
     Option("--no-refresh", "search the index as it is"),
     Option("--rebuild", "read every store again"),
+    operand_choices=agents,
 )

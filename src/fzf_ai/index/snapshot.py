@@ -73,7 +73,7 @@ class Row:
 class Snapshot:
     """Empty if there is no usable index yet: the next refresh builds one."""
 
-    def __init__(self) -> None:
+    def __init__(self, empty: bool = False) -> None:
         self.directory = places.index_directory()
         self.generation = 0
         self.segments: dict[int, Segment] = {}
@@ -81,7 +81,7 @@ class Snapshot:
         self._all_rows: list[Row] | None = None
         self._parts: dict[int, list[tuple[int, int]]] | None = None
         self._owners: dict[bool, dict[int, list[int]]] = {}
-        for _ in range(5):  # a writer may remove a segment between our reading its name and opening it
+        for _ in range(0 if empty else 5):  # a writer may remove a segment between our reading its name and opening it
             try:
                 self._open()
                 return

@@ -14,31 +14,13 @@ from fzf_ai.text import clean_line, plural
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-
     from fzf_ai.index.snapshot import Row
     from fzf_ai.render.document import Entry, Layout, Position
-    from fzf_ai.render.style import Style
     from fzf_ai.search.searcher import Searcher
     from fzf_ai.search.view import Results
 
 _START = (0, 0, 0)
 _LINES_ABOVE_A_MATCH = 2
-
-
-def flow(items: Iterable[tuple[str, str]], style: Style, width: int) -> list[str]:
-    """Items and their colours, on as few lines as fit."""
-    lines: list[list[str]] = []
-    room = 0
-    for text, colour in items:
-        if text:
-            text = cells.cut(text, width or 1000)
-            if cells.width(text) + 3 > room:
-                lines.append([])
-                room = (width or 1 << 30) + 3
-            lines[-1].append(style(text, colour))
-            room -= cells.width(text) + 3
-    return [style(" · ", DIM).join(line) for line in lines]
 
 
 class Preview:
@@ -87,7 +69,7 @@ class Preview:
         ]
         lines = [
             style.matches(cells.cut(notes.title(row), width or 1000), self.terms, BOLD),
-            *flow(facts, style, width),
+            *style.flow(facts, width),
         ]
         for label, text in (("Next", notes.mark(row).note), ("Summary", notes.summary(row))):
             if text := text and f"{label}: {' '.join(text.split())}":

@@ -6,6 +6,7 @@ import os
 from itertools import groupby
 
 from fzf_ai.agents.registry import agents
+from fzf_ai.render import cells
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,6 +56,19 @@ class Style:
 
     def matches(self, text: str, terms: Iterable[Term], base: str = "") -> str:
         return self.spans(text, match_spans(text, terms), base) if self.enabled and text else text
+
+    def flow(self, items: Iterable[tuple[str, str]], width: int) -> list[str]:
+        """Items and their colours, on as few lines as fit. A width of 0 has room for all."""
+        lines: list[list[str]] = []
+        room, width = 0, width or 1 << 20
+        for text, colour in items:
+            if text := cells.cut(text, width):
+                if cells.width(text) + 3 > room:
+                    lines.append([])
+                    room = width + 3
+                lines[-1].append(self(text, colour))
+                room -= cells.width(text) + 3
+        return [self(" · ", DIM).join(line) for line in lines]
 
 
 def match_spans(text: str, terms: Iterable[Term]) -> list[Span]:

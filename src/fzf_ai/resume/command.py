@@ -26,15 +26,29 @@ class Launch:
         self.directory = directory  # empty for wherever we are
         self.variables = variables or {}
 
-    def shell_line(self) -> str:
-        """The same in sh, bash, zsh and fish."""
-        settings = [f"{name}={value}" for name, value in self.variables.items()]
+    def shell_line(self, here: bool = False) -> str:
+        """The same in sh, bash, zsh and fish. `here` says that it will run in our own environment."""
+        unwanted = sorted((foreign_variables() - {HOME_VARIABLE}) & os.environ.keys()) if here and self.argv else []
+        settings = [*(f"-u{name}" for name in unwanted), *(f"{name}={value}" for name, value in self.variables.items())]
         command = " ".join(map(quote, ["env", *settings, *self.argv] if settings else self.argv))
         return " && ".join(filter(None, [self.directory and f"cd {quote(self.directory)}", command]))
 
     def environment(self) -> dict[str, str]:
         inherited = {name: value for name, value in os.environ.items() if name not in foreign_variables()}
         return inherited | self.variables | ({"PWD": self.directory} if self.directory else {})
+
+    def run(self) -> None:
+        """Start the agent and wait for it. Ctrl-C is the agent's alone meanwhile."""
+        import signal
+        import subprocess
+
+        before = signal.signal(signal.SIGINT, lambda *_: None)
+        try:
+            subprocess.run(self.argv, executable=self._program(), cwd=self.directory or None, env=self.environment())
+        except (OSError, ValueError) as error:
+            raise self._failure(error) from error
+        finally:
+            signal.signal(signal.SIGINT, before)
 
     def execute(self) -> NoReturn:
         """Become the agent."""
@@ -43,13 +57,19 @@ class Launch:
         for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
             signal.signal(ignored_by_python, signal.SIG_DFL)
         sys.stdout.flush()
-        # Found before changing directory, so that a relative PATH entry cannot pick a program out of the project.
-        program, environment = os.path.abspath(find_program(self.argv[0]) or self.argv[0]), self.environment()
+        program, environment = self._program(), self.environment()
         try:
             os.chdir(self.directory or ".")
             os.execve(program, self.argv, environment)
         except (OSError, ValueError) as error:
-            raise UserError(f"cannot start {self.argv[0]} in {self.directory or '.'}: {describe(error)}") from error
+            raise self._failure(error) from error
+
+    def _program(self) -> str:
+        """Found before changing directory, so that a relative PATH entry cannot pick a program out of the project."""
+        return os.path.abspath(find_program(self.argv[0]) or self.argv[0])
+
+    def _failure(self, error: Exception) -> UserError:
+        return UserError(f"cannot start {self.argv[0]} in {self.directory or '.'}: {describe(error)}")
 
 
 def foreign_variables() -> set[str]:
@@ -66,7 +86,17 @@ def quote(word: str) -> str:
     """fish reads a backslash inside single quotes as an escape, so backslashes stand outside, as quotes do."""
     if word and set(word.replace("=", "", not word.startswith("="))) <= _UNQUOTED:
         return word
-    return "'" + "".join(f"'\\{letter}'" if letter in "'\\" else letter for letter in word) + "'"
+    return "'" + "".join(map(_quoted_character, word)) + "'"
+
+
+def _quoted_character(character: str) -> str:
+    if character in "'\\":
+        return f"'\\{character}'"
+    if character == "\n" or character.isprintable():
+        return character
+    # Spelled out, so that printing the line cannot send an escape sequence to the terminal.
+    octal = "".join(f"\\{byte:03o}" for byte in os.fsencode(character))
+    return f"""'"$(printf '{octal}')"'"""
 
 
 def find_program(name: str) -> str | None:

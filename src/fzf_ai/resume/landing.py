@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
+import sys
 
-from fzf_ai import config, places
+from fzf_ai import config, live, places
 from fzf_ai.agents.registry import agents
 from fzf_ai.errors import UserError
 from fzf_ai.resume.command import launch_of, require_program
+from fzf_ai.text import clean_line
+from fzf_ai.userdata import kept
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,42 +44,40 @@ class Landing:
         self.request = request
         self.choose = choose
         self.fork = request.fork
-        self.notes: list[str] = []  # for the user to see before the agent starts
 
     def check(self, installed: bool = True) -> None:
         """Raise for what no answer could put right."""
         launch = self._launch(self.facts.cwd, [])
-        if not os.path.exists(self.details.source.path):
+        if not os.path.exists(self.details.source.path) and not kept.is_copy(self.details):
             raise UserError(f"its transcript is gone: {self.details.source.path}")
         if installed:
             require_program(self.facts.agent, launch)
 
-    def settle_running(self, pid: int) -> str | None:
-        """For a conversation that is open already: the tmux pane to go to, or None to go on and launch."""
-        from fzf_ai.resume.tmux import pane_of
+    def land(self, installed: bool = True, may_jump: bool = True) -> Launch | None:
+        """None if the conversation is open in a tmux pane, to which the user has been taken instead."""
+        self.check(installed)
+        if not self.fork and (pid := live.pid_of(self.details)):
+            from fzf_ai.resume import tmux
 
-        if self.fork:
-            return None
-        if pane := pane_of(pid):
-            return pane
-        question = f"This conversation is already open in process {pid}."
+            if may_jump and (pane := tmux.pane_of(pid)):
+                tmux.show_pane(pane)
+                return None
+            self._settle_running(f"This conversation is already open in process {pid}.")
+        directory, flags = self.directory(), [*self._auto_approve_flags(), *self.request.flags]
+        self.details = kept.restore(self.details)
+        launch = self._launch(directory, flags)
+        if installed:
+            require_program(self.facts.agent, launch)
+        _tell(self.reader.caveat(self.details.source, self.facts))
+        return launch
+
+    def _settle_running(self, question: str) -> None:
         if not self.choose:
-            self.notes.append(question)
+            _tell(question)
         elif self.reader.fork(self.details.source, self.facts):
             self.fork = self._ask(question, ["Fork it", "Open it anyway"]) == 0
         else:
             self._ask(question, ["Open it anyway"])
-        return None
-
-    def launch(self, installed: bool = True) -> Launch:
-        self.check(installed)
-        flags = self._auto_approve_flags()
-        launch = self._launch(self.directory(), [*flags, *self.request.flags])
-        if installed:
-            require_program(self.facts.agent, launch)
-        if caveat := self.reader.caveat(self.details.source, self.facts):
-            self.notes.append(caveat)
-        return launch
 
     def _launch(self, directory: str, flags: list[str]) -> Launch:
         source, facts, reader = self.details.source, self.facts, self.reader
@@ -94,7 +95,7 @@ class Landing:
     def _auto_approve_flags(self) -> list[str]:
         flags, policy = list(self.reader.auto_approve_flags), config.load().yolo
         if self.request.yolo and not flags:
-            self.notes.append(f"{self.facts.agent} has no auto-approve flag")
+            _tell(f"{self.facts.agent} has no auto-approve flag")
         if policy == "ask" and flags and self.choose and not self.request.yolo:
             recorded = " It ran with auto-approve before." * bool(self.facts.auto_approve)
             answers = ["No, ask me for permission", f"Yes, with {' '.join(flags)}"]
@@ -110,7 +111,7 @@ class Landing:
                 raise UserError(f"no such directory: {self.request.directory}")
             return os.path.abspath(self.request.directory)
         if not recorded:
-            self.notes.append(f"its directory is not recorded, so it starts in {here}")
+            _tell(f"its directory is not recorded, so it starts in {here}")
             return here
         if os.path.isdir(recorded):
             return os.path.abspath(recorded)
@@ -121,7 +122,7 @@ class Landing:
         movable = any_will_do or bool(self.reader.resume_in(self.details.source, self.facts, here))
         ways = ways_back(recorded, self.facts.branch, movable)
         directory = ways[self._ask(f"Its directory is gone: {recorded}", [label for label, _ in ways])][1]()
-        self.notes.append(f"starting in {directory}")
+        _tell(f"starting in {directory}")
         return directory
 
     def _ask(self, question: str, answers: Sequence[str]) -> int:
@@ -129,3 +130,8 @@ class Landing:
         if answer is None:
             raise CancelledError
         return answer
+
+
+def _tell(note: str) -> None:
+    if note:
+        print(f"fzf-ai: {clean_line(note)}", file=sys.stderr)

@@ -21,6 +21,11 @@ def run(*arguments: str, text: str | None = None) -> str:
     return result.stdout.strip()
 
 
+def client_size() -> tuple[int, int] | None:
+    sizes = run("display-message", "-p", "#{client_width} #{client_height}").split() if is_inside() else []
+    return (int(sizes[0]), int(sizes[1])) if sizes else None
+
+
 def open_window(launch: Launch, name: str, select: bool = True) -> str:
     """Gives the window's id."""
     if not is_inside():

@@ -63,7 +63,7 @@ def parse(text: str) -> list[list[Word | Filter]]:
         raise UserError(f"the query has {len(text):,} characters; the limit is {QUERY_LIMIT:,}")
     groups: list[list[Word | Filter]] = []
     either = False
-    for token in _split(clean(text).replace("\t", " ").replace("\n", " "), " \u3000\xa0"):
+    for token in tokens(text):
         if token == "|":
             either = bool(groups)
         elif clause := _clause(token):
@@ -74,6 +74,10 @@ def parse(text: str) -> list[list[Word | Filter]]:
                 groups.append([clause])
             either = False
     return groups
+
+
+def tokens(text: str) -> list[str]:
+    return _split(clean(text).replace("\t", " ").replace("\n", " "), " \u3000\xa0")
 
 
 def _agent_group(groups: list[list[Word | Filter]], clause: Word | Filter) -> list[Word | Filter] | None:
@@ -99,18 +103,18 @@ def _clause(token: str) -> Word | Filter | None:
 
 def _split(text: str, separators: str) -> list[str]:
     """A quote that opens a word or a value protects separators until it is closed, or to the end."""
-    tokens, token, closing = [], "", ""
+    pieces, piece, closing = [], "", ""
     for character in text:
         if closing:
             closing = "" if character == closing else closing
         elif character in separators:
-            tokens.append(token)
-            token = ""
+            pieces.append(piece)
+            piece = ""
             continue
-        elif character in _CLOSING_QUOTES and _may_open_quote(token):
+        elif character in _CLOSING_QUOTES and _may_open_quote(piece):
             closing = _CLOSING_QUOTES[character]
-        token += character
-    return [token for token in [*tokens, token] if token]
+        piece += character
+    return [piece for piece in [*pieces, piece] if piece]
 
 
 def _may_open_quote(before: str) -> bool:

@@ -64,6 +64,18 @@ class Searcher:
         results.rows = rows
         return results
 
+    def newest(self, view: View, count: int) -> Results | None:
+        """The start of what an empty query gives, if that can be had without loading every row."""
+        is_plain = view.place == "everywhere" and view.sort in ("relevance", "recent") and view.only is None
+        if not is_plain or view.agents or view.directory or view.automated:
+            return None
+        keys = [key for key, mark in self.annotations.marks.items() if mark.pinned and view.pins_first]
+        pinned = [row for row in self.snapshot.with_keys(keys) if not row.automated]
+        pinned.sort(key=lambda row: (row.updated, row.id), reverse=True)
+        results = Results([*pinned, *(row for row in self.snapshot.newest(count) if row.key not in keys)])
+        results.is_partial = True
+        return results
+
     def terms(self, query: str) -> Results:
         """What to highlight for `query`, without its matches."""
         results = Results([])

@@ -21,6 +21,11 @@ class View:
         self.automated = False
         self.pins_first = False  # when nothing is searched for
 
+    def replace(self, **changes: object) -> View:
+        other = View()
+        vars(other).update(vars(self), **changes)
+        return other
+
 
 class Results:
     def __init__(self, rows: list[Row]) -> None:
@@ -29,6 +34,7 @@ class Results:
         self.sought: list[tuple[Term, int]] = []  # a term and a field, in the order in which passages are looked for
         self.filters: list[str] = []
         self.notes: list[str] = []  # where the query was not taken literally
+        self.is_partial = False  # only the first rows, and no counts
         self.hidden_automated = 0
         self.outside_place = 0
         self.other_agents = 0

@@ -1,0 +1,122 @@
+"""The fzf command line. Bindings hold no logic and no text from a conversation: they ask the running picker."""
+
+from __future__ import annotations
+
+import os
+
+from fzf_ai import config, memo, places
+from fzf_ai.errors import UserError
+from fzf_ai.picker import fzf_program
+from fzf_ai.picker.keys import Key, bound_keys
+from fzf_ai.render.style import colour_allowed
+
+# Columns 1 to 9 are those of fzf-ai-index. The tenth tells the picker which row of which listing a line is.
+_TOKEN = "{10}"
+_SELECTED_TOKENS = "{+10}"
+# The fields that each scope lights up, among those shown.
+SCOPE_FIELDS = {"all": "..", "cwd": "4", "title": "5", "content": "6", "agent": "1"}
+NEAR_THE_END = 40
+POPUP_PERCENT = 94
+PREVIEW_STEPS = {
+    "scroll-up": (-0.5, 0),
+    "scroll-down": (0.5, 0),
+    "scroll-page-up": (-1.0, 0),
+    "scroll-page-down": (1.0, 0),
+    "wheel-up": (-0.15, 0),
+    "wheel-down": (0.15, 0),
+    "next-match": (0.0, 1),
+    "previous-match": (0.0, -1),
+}
+# No backgrounds, and the terminal's own text colour, so that it suits light and dark terminals alike.
+_THEME = (
+    "16,fg+:-1:bold,bg+:-1,selected-bg:-1,gutter:-1,header:-1,footer:-1,label:-1,query:-1,"
+    "prompt:32,pointer:32,marker:166,border:244,scrollbar:244,ghost:244"
+)
+
+
+def ask(name: str, *placeholders: str) -> str:
+    return f'set -- {" ".join([name, *placeholders])}; eval "$FZFAI_ASK"'
+
+
+def transform(name: str) -> str:
+    return f"transform[{ask(name, _TOKEN, _SELECTED_TOKENS)}]"
+
+
+RELOAD = f"reload-sync[{ask('rows')}]"
+RELOAD_AND_RETURN = f"rebind(load)+{RELOAD}"  # the load event then puts the cursor back
+QUIT = "print-query"  # unlike an abort, this adds the query to the history
+
+
+def _key_action(key: Key) -> str:
+    if key.name in PREVIEW_STEPS:
+        return f"preview[{ask(key.name, _TOKEN)}]"
+    return key.action or transform(key.name)
+
+
+def _bindings(returning: bool) -> list[str]:
+    # Rows come a page at a time, and the shell alone can tell whether more are needed.
+    more = f'test "$FZF_POS" -gt $((FZF_MATCH_COUNT - {NEAR_THE_END})) || exit 0; {ask("more")}'
+    events = {
+        "start": "ignore" if returning else "unbind(load)",
+        "load": transform("loaded"),
+        "change": f"first+{RELOAD}",
+        "focus": f"bg-transform[{more}]",
+        "resize": transform("resize"),
+        "click-header": transform("click"),
+        "double-click": transform("resume"),
+        "preview-scroll-up": _key_action(Key("", "wheel-up", "")),
+        "preview-scroll-down": _key_action(Key("", "wheel-down", "")),
+        "enter": "ignore",
+    }
+    keys = {key.key: _key_action(key) for key in bound_keys().values()}
+    return [f"--bind={trigger}:{action}" for trigger, action in (events | keys).items()]
+
+
+def base_command() -> list[str]:
+    """For the picker and for its questions."""
+    program = fzf_program.locate()[0]
+    colours = [f"--color={_THEME}", *fzf_program.user_colours(program)] if colour_allowed() else []
+    look = ["--layout=reverse", "--info=hidden", "--no-separator", "--gutter= ", "--pointer=▶", "--cycle"]
+    return [program, *colours, *look, "--with-shell=/bin/sh -c", "--delimiter=\t"]
+
+
+def picker_command(
+    *, query: str, scope: str, texts: dict[str, str], preview_window: str, socket: str, popup: bool, returning: bool
+) -> list[str]:
+    """`texts` are the prompt, header, list-label and footer."""
+    command = base_command()
+    _check_keys(command[0])
+    return [
+        *command,
+        *["--color=fg:dim,nth:regular"] * colour_allowed(),
+        *("--disabled", "--ansi", "--multi", "--marker=●", "--no-hscroll", "--ellipsis=", "--tabstop=1"),
+        *("--with-nth=4..9", f"--nth={SCOPE_FIELDS[scope]}", f"--query={query}", "--ghost=anything that was said"),
+        *("--list-border=top", "--list-label-pos=2", "--footer-border=none", "--no-scrollbar"),
+        *(f"--{name}={text}" for name, text in texts.items()),
+        *(f"--preview={ask('page', _TOKEN)}", f"--preview-window={preview_window}", f"--listen={socket}"),
+        *_history_option(),
+        *_bindings(returning),
+        *[f"--tmux=center,{POPUP_PERCENT}%,{POPUP_PERCENT}%,border-native"] * popup,
+    ]
+
+
+def _history_option() -> list[str]:
+    folder = places.user_directory("data")
+    try:
+        places.make_private_directory(folder)
+        os.close(os.open(path := os.path.join(folder, "queries"), os.O_CREAT | os.O_RDWR, 0o600))
+    except OSError:  # searching works without a history
+        return []
+    return [f"--history={path}"]
+
+
+def _check_keys(program: str) -> None:
+    def rejected() -> list[tuple[str, str]]:
+        return [
+            (name, key) for name, key in keys.items() if key and not fzf_program.accepts(program, f"--expect={key}")
+        ]
+
+    keys = config.load().keys
+    for name, key in memo.remembered("keys", (program, keys), rejected) if keys else ():
+        examples = "alt-x, ctrl-g, f2 or another name under AVAILABLE KEYS in `man fzf`"
+        raise UserError(f"{config.config_path()}: keys.{name} is {key!r}; choose from: {examples}")
