@@ -67,7 +67,7 @@ class Claude(Reader):
         for file in scan.files(scan.path("sessions"), ".json"):
             match read_settings(file.path):
                 case {"sessionId": str(id), "pid": int(pid)}:
-                    yield Running(id, pid)
+                    yield Running(id, pid, file.modified)
 
     def retention_days(self, scan: Scan) -> tuple[float, str]:
         days = read_settings(scan.path("settings.json")).get("cleanupPeriodDays")

@@ -64,7 +64,7 @@ class Cline(Reader):
         for source in self.discover(scan):
             match files.read_settings(_manifest(source)):
                 case {"session_id": str(id), "pid": int(pid), "status": "running" | "idle" | "pending"}:
-                    yield Running(id, pid)
+                    yield Running(id, pid, os.path.getmtime(_manifest(source)))
 
 
 def _manifest(source: Source) -> str:

@@ -70,8 +70,8 @@ class Copilot(Reader):
         for folder in scan.folders(scan.path("session-state")):
             for name in scan.names(folder):
                 match name.split("."):
-                    case ["inuse", pid, "lock"] if pid.isdecimal():
-                        yield Running(os.path.basename(folder), int(pid))
+                    case ["inuse", pid, "lock"] if pid.isdecimal() and (lock := scan.file(f"{folder}/{name}")):
+                        yield Running(os.path.basename(folder), int(pid), lock.modified)
 
 
 def _is_bookkeeping(line: bytes) -> bool:

@@ -66,13 +66,14 @@ class Grok(Reader):
 
     def running(self, scan: Scan) -> Iterator[Running]:
         try:
-            entries = files.read_json(scan.path("active_sessions.json"))
+            path = scan.path("active_sessions.json")
+            entries, written = files.read_json(path), os.path.getmtime(path)
         except (OSError, ValueError, UserError):
             return
         for entry in entries if isinstance(entries, list) else ():
             match entry:
                 case {"session_id": str(id), "pid": int(pid)}:
-                    yield Running(id, pid)
+                    yield Running(id, pid, written)
 
 
 def _directory(group: str) -> str:

@@ -74,7 +74,7 @@ class Kiro(Reader):
     def running(self, scan: Scan) -> Iterator[Running]:
         for lock in scan.files(scan.path("sessions/cli"), ".lock"):
             if isinstance(pid := files.read_settings(lock.path).get("pid"), int):
-                yield Running(stem(lock.path), pid)
+                yield Running(stem(lock.path), pid, lock.modified)
 
 
 def _is_v3(source: Source) -> bool:

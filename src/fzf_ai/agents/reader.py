@@ -66,11 +66,12 @@ class Facts:
 class Running:
     """A conversation that a store says is open. The process may have died since."""
 
-    __slots__ = ("id", "pid")
+    __slots__ = ("id", "pid", "written")
 
-    def __init__(self, id: str, pid: int) -> None:
+    def __init__(self, id: str, pid: int, written: float = 0.0) -> None:
         self.id = id
         self.pid = pid
+        self.written = written  # when the store last said so; tells a reused pid
 
 
 class Reader:

@@ -26,4 +26,4 @@ def json_locks(scan: Scan, folder: str, id_key: str, pid_key: str) -> Iterator[R
     for file in scan.files(folder, ".json"):
         lock = read_settings(file.path)
         if isinstance(id := lock.get(id_key), str) and isinstance(pid := lock.get(pid_key), int):
-            yield Running(id, pid)
+            yield Running(id, pid, file.modified)
