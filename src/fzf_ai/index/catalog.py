@@ -9,7 +9,7 @@ from fzf_ai import __version__
 from fzf_ai.index.segment import DamagedIndexError
 
 # Raise the number when the schema, the segments or what a reader reports changes.
-FORMAT = f"{__version__}/1"
+FORMAT = f"{__version__}/2"
 
 # A conversation has the number of its source. BLOB columns, but for `name`, hold `marshal` data.
 _SCHEMA = """
@@ -19,9 +19,10 @@ CREATE TABLE stores (
 );
 CREATE TABLE sources (
     number INTEGER PRIMARY KEY AUTOINCREMENT, store INTEGER, name BLOB, stamp TEXT, size INTEGER,
-    unlisted TEXT, lost INTEGER, UNIQUE (store, name)
+    modified REAL, unlisted TEXT, lost INTEGER, UNIQUE (store, name)
 );
 CREATE INDEX sources_with_losses ON sources (lost) WHERE lost;
+CREATE INDEX sources_without_prompt ON sources (store, modified) WHERE unlisted = 'no prompt';
 CREATE TABLE conversations (
     number INTEGER PRIMARY KEY, agent TEXT, id TEXT, source TEXT, cwd TEXT, title TEXT, updated REAL, created REAL,
     messages INTEGER, prompts INTEGER, automated INTEGER, branch TEXT, model TEXT, parent TEXT, resume BLOB,

@@ -9,13 +9,14 @@ import sqlite3
 import time
 from itertools import count
 
-from fzf_ai import places
+from fzf_ai import config, places
 from fzf_ai.agents.reader import Source
 from fzf_ai.child import in_parallel
 from fzf_ai.errors import UserError, describe
 from fzf_ai.index import catalog, stores
 from fzf_ai.index.segment import CacheWriteError, DamagedIndexError, segment_path, segment_stamp
 from fzf_ai.index.writer import Writer
+from fzf_ai.userdata import kept
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -93,6 +94,7 @@ class _Pass:
         self.writer = Writer(self.connection)
         self.known: dict[int, dict[bytes, str]] = {}
         self.problems: dict[int, list[tuple[str, str]]] = {}
+        self.copies: tuple[int, int, bytes | None] | None = None  # the number, device and memory of their store
         self.lost_records = 0
 
     def run(self, purge: bool) -> list[int]:
@@ -101,6 +103,8 @@ class _Pass:
             changes = self.connection.total_changes
             if jobs := self.find_jobs():
                 self.read(jobs)
+            if self.copies or config.load().keep == "all" or os.path.exists(kept.directory()):
+                self.tend_copies()
             self.note_problems()
             if purge or self.connection.total_changes != changes:
                 from fzf_ai.index.compaction import compact
@@ -129,6 +133,7 @@ class _Pass:
             (agent, os.fsdecode(root)): (number, device, memory)
             for number, agent, root, device, memory in run("SELECT number, agent, root, device, memory FROM stores")
         }
+        self.copies = indexed.pop((kept.STORE, kept.directory()), None)
         found = []
         for agent, root in stores.locations():
             number, device, memory = indexed.get((agent, root), (0, 0, None))
@@ -173,6 +178,33 @@ class _Pass:
                 jobs += [Job(number, agent, root, Source(*fields)) for fields in changed]
         return jobs
 
+    def tend_copies(self) -> None:
+        """After the stores, since what they hold decides which copies are behind and which stand in."""
+        from fzf_ai.index.copies import Copies
+
+        place = kept.STORE, os.fsencode(kept.directory()), 0
+        store, _, memory = self.copies or (self.connection.execute(_NOTE_STORE, place).fetchall()[0][0], 0, None)
+        copies = Copies(self.connection, store, marshal.loads(memory) if memory else {})
+        self.problems[store], self.known[store] = copies.problems, self.stamps(store)
+        try:
+            copies.update(config.load().keep == "all", self.progress)
+        except UserError as error:
+            copies.problems.append((kept.directory(), str(error)))
+            return
+        changed, gone = copies.changes(self.known[store])
+        if gone or copies.verdicts != copies.earlier:
+            with self.writer:
+                self.writer.remove(store, gone)
+                self.writer.remember(store, copies.verdicts)
+        if changed:
+            from fzf_ai.index.batch import Job
+            from fzf_ai.userdata.kept.reader import sweep
+
+            try:
+                self.read([Job(store, kept.STORE, root, source) for root, source in changed])
+            finally:
+                sweep()
+
     def read(self, jobs: list[Job]) -> None:
         from fzf_ai.index.batch import plan, read_batch
 
@@ -194,7 +226,8 @@ class _Pass:
                 if not isinstance(outcome, str):
                     results.append((job, outcome))
                     self.lost_records += outcome[1]
-                elif os.path.lexists(job.source.path):  # it keeps its row and is tried again next time
+                elif job.agent == kept.STORE or os.path.lexists(job.source.path):
+                    # It keeps its row and is tried again next time.
                     self.problems[job.store].append((job.source.path, outcome))
             with self.writer:
                 self.writer.record(results, segments)

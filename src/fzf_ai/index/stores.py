@@ -9,6 +9,7 @@ from fzf_ai.agents.registry import agents
 from fzf_ai.agents.scan import Scan
 from fzf_ai.errors import describe
 from fzf_ai.places import abbreviate, is_within
+from fzf_ai.userdata import kept
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,6 +38,10 @@ def nothing_found() -> str:
 
 
 def reader_of(agent: str) -> Reader:
+    if agent == kept.STORE:
+        from fzf_ai.userdata.kept.reader import READER
+
+        return READER
     return agents()[agent].reader
 
 

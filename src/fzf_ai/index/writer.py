@@ -71,7 +71,7 @@ class Writer:
         for job, (unlisted, lost, data, row, addresses, continues, depends) in results:
             number, source, first = job.number, job.source, 0
             name, stamp = stores.source_name(source), stores.source_stamp(source)
-            sources.append((number, job.store, name, stamp, source.size, unlisted, lost))
+            sources.append((number, job.store, name, stamp, source.size, source.modified, unlisted, lost))
             details.append((number, data))
             if continues:
                 (first,) = self.connection.execute("SELECT count(*) FROM parts WHERE number = ?", (number,)).fetchone()
@@ -80,7 +80,7 @@ class Writer:
                 self._ids.add(row[1])
             parts += [(number, position, *address) for position, address in enumerate(addresses, first)]
             dependencies += [(number, os.fsencode(path)) for path in depends]
-        run("INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?)", sources)
+        run("INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?)", sources)
         run("INSERT OR REPLACE INTO details VALUES (?, ?)", details)
         run(_INSERT_CONVERSATION, rows)
         run("INSERT INTO parts VALUES (?, ?, ?, ?)", parts)

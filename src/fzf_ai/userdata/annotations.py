@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from fzf_ai.errors import UserError
+from fzf_ai.userdata import kept
 from fzf_ai.userdata.database import Transaction, database_path
 
 TYPE_CHECKING = False
@@ -37,13 +38,18 @@ class Annotations:
         self.summaries: dict[Key, tuple[int, float, str]] = {}
         self.kept: set[Key] = set()
         self.fault = ""
-        if os.path.exists(database_path()):
+        for load in (self._load_kept, self._load_database):
             try:
-                self._load()
+                load()
             except UserError as error:
                 self.fault = str(error)
 
-    def _load(self) -> None:
+    def _load_kept(self) -> None:
+        self.kept = kept.kept_keys()
+
+    def _load_database(self) -> None:
+        if not os.path.exists(database_path()):
+            return
         with Transaction(write=False) as connection:
             for agent, id, *mark in connection.execute("SELECT agent, id, pinned, name, state, note FROM marks"):
                 self.marks[agent, id] = Mark(*mark)

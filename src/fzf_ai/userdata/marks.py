@@ -1,9 +1,21 @@
 """Changes the user's marks."""
 
+from sqlite3 import Connection
+
 from fzf_ai.errors import UserError
 from fzf_ai.text import clean
 from fzf_ai.userdata.annotations import STATES, Mark
 from fzf_ai.userdata.database import Transaction
+
+
+def get_mark(key: tuple[str, str]) -> Mark:
+    with Transaction(write=False) as connection:
+        return _stored(connection, key)
+
+
+def _stored(connection: Connection, key: tuple[str, str]) -> Mark:
+    found = connection.execute("SELECT pinned, name, state, note FROM marks WHERE agent = ? AND id = ?", key)
+    return Mark(*(found.fetchone() or ()))
 
 
 def set_mark(
@@ -18,8 +30,7 @@ def set_mark(
     if state and state not in STATES:
         raise UserError(f"unknown state {state!r}; choose from: {', '.join(STATES)}")
     with Transaction(write=True) as connection:
-        found = connection.execute("SELECT pinned, name, state, note FROM marks WHERE agent = ? AND id = ?", key)
-        old = Mark(*(found.fetchone() or ()))
+        old = _stored(connection, key)
         fields = (
             old.pinned if pinned is None else pinned,
             old.name if name is None else " ".join(clean(name).split()),
