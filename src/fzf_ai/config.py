@@ -63,5 +63,9 @@ def load() -> Config:
     return _loaded[0]
 
 
+def use_defaults() -> None:
+    _loaded[:] = [Config({})]
+
+
 def forget() -> None:
     _loaded.clear()
