@@ -53,12 +53,20 @@ def _running(locations: list[tuple[str, str]]) -> dict[tuple[str, str], int]:
     return found | declared
 
 
+def recorded_as_open() -> set[tuple[str, str]]:
+    """Those among them that are not running were cut off."""
+    return {(agent, entry.id) for agent, root in stores.present() for entry in _recorded(stores.reader_of(agent), root)}
+
+
 def _declared(reader: Reader, root: str) -> list[Running]:
+    return [entry for entry in _recorded(reader, root) if _is_alive(reader, entry)]
+
+
+def _recorded(reader: Reader, root: str) -> list[Running]:
     try:
-        entries = list(reader.running(Scan(root)))
+        return list(reader.running(Scan(root)))
     except Exception:  # a lock file of an unknown shape must not stop the list
         return []
-    return [entry for entry in entries if _is_alive(reader, entry)]
 
 
 def _is_alive(reader: Reader, entry: Running) -> bool:

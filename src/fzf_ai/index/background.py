@@ -14,9 +14,14 @@ from fzf_ai.text import plural
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any, TypeVar
+    from typing import Any, Protocol, TypeVar
 
     T = TypeVar("T")
+
+    class Refresh(Protocol):
+        def finish(self) -> None: ...
+        def stop(self) -> None: ...
+
 
 _SIGINT = 2  # unlike a kill, it lets the refresh stop its workers
 
@@ -83,12 +88,17 @@ def describe_losses(records: int, files: int) -> str:
     return " and ".join(plural(count, noun) for count, noun in counts if count)
 
 
-def with_index(use: Callable[[Snapshot], T], refresh: bool = True, rebuild: bool = False) -> T:
+def with_index(
+    use: Callable[[Snapshot], T],
+    refresh: bool = True,
+    rebuild: bool = False,
+    start: Callable[[bool], Refresh] = BackgroundRefresh,
+) -> T:
     """`use` of an up-to-date index. It is tried while the stores are checked, and repeated if they had changed."""
     snapshot, background = None, None
     try:
         if refresh or rebuild:
-            background = BackgroundRefresh(rebuild)
+            background = start(rebuild)
         if not rebuild:
             snapshot = Snapshot()
         failure: Exception | None = None
@@ -105,9 +115,9 @@ def with_index(use: Callable[[Snapshot], T], refresh: bool = True, rebuild: bool
             if not catalog.is_damage(failure):
                 raise failure
             snapshot.close()
-            background = BackgroundRefresh(rebuild=True)
+            background = start(True)
         elif not background:  # even a search without a refresh needs an index
-            background = BackgroundRefresh()
+            background = start(False)
         background.finish()
         if snapshot:
             snapshot.close()

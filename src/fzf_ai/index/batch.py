@@ -14,6 +14,7 @@ from fzf_ai.errors import describe
 from fzf_ai.index import stores
 from fzf_ai.index.collector import TITLE_CHARACTERS, Collector
 from fzf_ai.index.details import Details
+from fzf_ai.index.own_runs import is_summary_run
 from fzf_ai.index.segment import CacheWriteError
 from fzf_ai.index.segment_writer import SegmentWriter
 from fzf_ai.text import one_line
@@ -97,6 +98,8 @@ def _read(job: Job, segments: SegmentWriter) -> Any:
     for name in _TEXT_FACTS:
         if not isinstance(getattr(facts, name), str):
             setattr(facts, name, getattr(Facts, name))
+    if is_summary_run(facts.cwd, tally.opening):
+        facts.excluded = "summary run"
     unlisted = facts.excluded or ("" if tally.prompts and facts.id else "no prompt")
     row = None if unlisted else _finish(job, reading)
     tally.ends_torn = reading.ends_torn

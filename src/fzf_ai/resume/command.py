@@ -110,9 +110,12 @@ def configured(agent: str, argv: list[str], flags: Sequence[str] = ()) -> list[s
     settings = config.load().agent(agent)
     if settings.flags or flags:
         argv = agents()[agent].reader.with_flags(argv, [*settings.flags, *flags])
-    if settings.command:
-        argv = [os.path.expanduser(settings.command[0]), *settings.command[1:], *argv[1:]]
-    return argv
+    return with_own_command(agent, argv) if settings.command else argv
+
+
+def with_own_command(agent: str, argv: list[str]) -> list[str]:
+    program, *words = config.load().agent(agent).command or argv[:1]
+    return [os.path.expanduser(program), *words, *argv[1:]]
 
 
 def launch_of(details: Details, argv: list[str], directory: str, flags: Sequence[str] = ()) -> Launch:

@@ -53,7 +53,7 @@ class Annotations:
         with Transaction(write=False) as connection:
             for agent, id, *mark in connection.execute("SELECT agent, id, pinned, name, state, note FROM marks"):
                 self.marks[agent, id] = Mark(*mark)
-            for agent, id, messages, updated, text in connection.execute("SELECT * FROM summaries"):
+            for agent, id, messages, updated, text, *_ in connection.execute("SELECT * FROM summaries"):
                 self.summaries[agent, id] = messages, updated, text
 
     def mark(self, row: Row) -> Mark:

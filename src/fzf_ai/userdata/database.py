@@ -12,7 +12,8 @@ VERSION = 1
 _SCHEMA = (
     """CREATE TABLE marks (
         agent TEXT, id TEXT, pinned INTEGER, name TEXT, state TEXT, note TEXT, PRIMARY KEY (agent, id))""",
-    "CREATE TABLE summaries (agent TEXT, id TEXT, messages INTEGER, updated REAL, text TEXT, PRIMARY KEY (agent, id))",
+    """CREATE TABLE summaries (
+        agent TEXT, id TEXT, messages INTEGER, updated REAL, text TEXT, deep INTEGER, PRIMARY KEY (agent, id))""",
 )
 
 
