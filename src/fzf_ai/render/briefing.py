@@ -1,6 +1,7 @@
 """A Markdown briefing from which a person or another agent can carry on, within a size budget."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from fzf_ai.errors import UserError
 from fzf_ai.index.snapshot import Row
@@ -38,19 +39,21 @@ def briefing(searcher: Searcher, rows: Sequence[Row], budget: int = DEFAULT_BUDG
 
 def _section(searcher: Searcher, row: Row, story: Outline, room: int, parts: str) -> str:
     text = _shortened(heading(searcher, row), room // 2)
-    if parts != "messages":
-        text += _summary(searcher, row, story, room - len(text) if parts == "summary" else (room - len(text)) // 2)
-    if parts != "summary":
-        text += _latest_messages(story.messages, room - len(text))
-    return text
+    if parts == "summary":
+        request = next((words for role, words in reversed(story.messages) if role == "user"), "")
+        return text + _summary(searcher, row, story, room - len(text), request if request != story.goal else "")
+    if parts == "both":
+        text += _summary(searcher, row, story, (room - len(text)) // 2)
+    return text + _latest_messages(story.messages, room - len(text))
 
 
-def _summary(searcher: Searcher, row: Row, story: Outline, room: int) -> str:
+def _summary(searcher: Searcher, row: Row, story: Outline, room: int, request: str = "") -> str:
     notes = searcher.annotations
     bodies = {
         "Goal": _quoted(story.goal),
         "Summary": _quoted(notes.summary(row)),
         "Files edited": "\n".join(f"- {code(path)}" for path in story.files),
+        "Latest request": _quoted(request),
         "Where it stopped": _quoted(story.stopped),
         "The user's note": _quoted(notes.mark(row).note),
     }
@@ -66,7 +69,10 @@ def _summary(searcher: Searcher, row: Row, story: Outline, room: int) -> str:
 
 def _latest_messages(messages: list[tuple[str, str]], room: int) -> str:
     room -= _NOTICE_ROOM
-    blocks = [f"\n### {SPEAKERS[role]}\n\n{_quoted(text)}\n" for role, text in messages[-(room // 20 + 1) :]]
+    blocks = [f"\n### {SPEAKERS[role]}\n\n{_quoted(text)}\n" for role, text in messages]
+    if sum(map(len, blocks)) > room:  # then the requests, and each one's final reply, say the most
+        roles = pairwise([*(role for role, _ in messages), "user"])
+        blocks = [block for block, pair in zip(blocks, roles, strict=True) if "user" in pair]
     # One pasted log must not crowd out the rest.
     longest = room if sum(map(len, blocks)) <= room else max(room // 3, _SHORTEST_MESSAGE)
     kept: list[str] = []

@@ -1,0 +1,1 @@
+"""Finds the work that was left unfinished: in conversations, and in their repositories."""
