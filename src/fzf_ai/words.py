@@ -17,10 +17,10 @@ def fold(text: str) -> str:
     return text.lower() if text.isascii() else text.replace("İ", "i").lower().replace("ς", "σ")
 
 
-def rough_words(text: bytes) -> set[bytes]:
-    """The folded words of UTF-8 text. Those that are not ASCII still need `unicode_words`."""
-    folded: bytes = translate(text, _TO_ASCII_WORDS)
-    return set(folded.split())
+def spaced_words(text: bytes) -> bytes:
+    """The folded words of UTF-8 text, with spaces between. Those that are not ASCII still need `unicode_words`."""
+    spaced: bytes = translate(text, _TO_ASCII_WORDS)
+    return spaced
 
 
 def unicode_words(text: str) -> list[str]:

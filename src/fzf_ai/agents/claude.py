@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from fzf_ai.agents import content
-from fzf_ai.agents.files import read_settings
+from fzf_ai.agents.files import line_matcher, read_settings
 from fzf_ai.agents.reader import Facts, Reader, Running, Source
 from fzf_ai.agents.reading import USER, Reading
 
@@ -22,8 +22,12 @@ _BOOKKEEPING = (
     *("queue-operation", "system", "progress", "agent-name", "agent-color", "agent-setting", "tag", "pr-link"),
     *("api-request-route", "atis-latch", "tools-used", "call-started", "worktree-state", "bridge-session"),
 )
-_BOOKKEEPING_LINES = tuple(b'{"type":"%s"' % name.encode() for name in _BOOKKEEPING)
-_TOOL_RESULTS = (b'role":"user","content":[{"tool_use_id"', b'role":"user","content":[{"type":"tool_result"')
+# Known by the first nested object, which nobody's words can imitate, as quotes inside strings are escaped.
+# A first record has no parent and is always read, for its directory.
+_SKIPPED = (
+    rb'\{"(?:parentUuid":"[^{]*+\{"(?:role":"user","content":\[\{"(?:tool_use_id|type":"tool_result)"'
+    rb'|type":"(?<="attachment":\{"type":")(?!queued_command"))|type":"(?:%s)")' % "|".join(_BOOKKEEPING).encode()
+)
 _INJECTED_SPANS = ("system-reminder", "ide_opened_file", "ide_selection")
 _INJECTED_STARTS = (
     *("<local-command-", "<bash-input>", "<bash-stdout>", "<bash-stderr>", "[Request interrupted by user"),
@@ -55,8 +59,7 @@ class Claude(Reader):
             yield from [source for source in scan.files(project, ".jsonl") if not source.path.startswith(subagent)]
 
     def read(self, reading: Reading) -> None:
-        transcript = _Transcript(reading)
-        reading.json_lines(transcript.handle, transcript.skip)
+        reading.json_lines(_Transcript(reading).handle, line_matcher(_SKIPPED))
         reading.facts.title = next((reading.state[kind] for kind in _TITLES if reading.state.get(kind)), "")
 
     def files(self, source: Source, facts: Facts) -> list[str]:
@@ -79,23 +82,15 @@ class _Transcript:
         self.reading = reading
         self.facts = reading.facts
         self.state = reading.state
-
-    def skip(self, line: bytes) -> bool:
-        if line[2:3] == b"t":
-            return line.startswith(_BOOKKEEPING_LINES)
-        # Quotes inside JSON strings are escaped, so what people write cannot look like this.
-        kind = line.find(b'":{"', 0, 500)
-        if kind < 0 or not self.facts.cwd:
-            return False
-        if line.startswith(_TOOL_RESULTS, kind + 4):
-            return line.endswith(b'"message', 0, kind)
-        return line.startswith(b'attachment":{"type":"', kind - 10) and not line.startswith(b"queued_", kind + 11)
+        self.place: object = None
 
     def handle(self, record: dict[str, Any]) -> None:
-        get, kind = record.get, record["type"]
-        if get("isSidechain"):
+        kind = record["type"]
+        if record.get("isSidechain"):
             return
-        self.reading.place(get("cwd"), get("gitBranch"))
+        if (place := (record.get("cwd"), record.get("gitBranch"))) != self.place:
+            self.place = place
+            self.reading.place(*place)
         if "forkedFrom" in record:
             self.facts.parent = record["forkedFrom"]["sessionId"]
         if kind == "assistant":
@@ -111,7 +106,7 @@ class _Transcript:
         elif kind == "permission-mode":
             self.permissions(record)
         elif kind == "cost-state":
-            self.facts.cost = get("totalCostUSD", 0)
+            self.facts.cost = record.get("totalCostUSD", 0)
         elif kind not in _BOOKKEEPING and kind != "file-history-delta":
             self.reading.unknown(kind)
 

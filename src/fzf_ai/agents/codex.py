@@ -67,6 +67,7 @@ class Codex(Reader):
             reading.each([document["session"], *document["items"]], thread.handle)
         else:
             reading.json_lines(thread.handle, thread.skip)
+            reading.each([thread], _Thread.count_tokens)
             if not reading.state.keys() & {"spoke", "paginated"} and not facts.excluded:
                 # Early envelopes have no events, only the model's view of the conversation.
                 reading.json_lines(thread.handle_model_view, path=source.path)
@@ -128,12 +129,11 @@ def _find_rollout(root: str, rollout: str) -> str | None:
 
 class _Thread:
     def __init__(self, reading: Reading) -> None:
-        import re
-
         self.reading = reading
         self.facts = reading.facts
         self.state = reading.state
-        self.skip = re.compile(_SKIPPED).match
+        self.skip = files.line_matcher(_SKIPPED)
+        self.token_info: dict[str, Any] | None = None  # the latest, not yet counted
 
     def read_base(self, base: dict[str, Any]) -> None:
         """The part of an earlier file that a fork or a rewind carries on from."""
@@ -203,8 +203,9 @@ class _Thread:
     def event(self, event: dict[str, Any], time: Time) -> None:
         kind = event["type"]
         if kind == "token_count":
-            if event.get("info"):
-                self.count_tokens(event["info"])
+            self.token_info = event.get("info") or self.token_info
+            if "tokens" not in self.state:
+                self.count_tokens()
         elif kind == "item_completed":
             self.item(event["item"], time)
         elif kind == "agent_message":
@@ -214,6 +215,7 @@ class _Thread:
         elif kind == "agent_reasoning":
             self.reading.reasoning(event["text"])
         elif kind == "task_started":
+            self.count_tokens()
             # Ids are ordered by time, so a turn older than the fork was the parent's.
             self.state["inherited"] = bool(self.facts.parent) and event.get("turn_id", "~") < self.facts.id
         elif kind == "thread_name_updated":
@@ -258,9 +260,10 @@ class _Thread:
         else:
             self.reading.tool(name, arguments, time)
 
-    def count_tokens(self, info: dict[str, Any]) -> None:
+    def count_tokens(self) -> None:
         """Totals are cumulative, and a fork starts from its parent's."""
-        if not (usage := info.get("total_token_usage")):
+        info, self.token_info = self.token_info, None
+        if not info or not (usage := info.get("total_token_usage")):
             return
         total = usage.get("input_tokens", 0), usage.get("output_tokens", 0), usage.get("cached_input_tokens", 0)
         before = self.state.get("tokens")

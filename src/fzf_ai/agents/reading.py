@@ -70,11 +70,10 @@ class Reading:
 
     def tool(self, name: str, arguments: Any = None, time: Time = None) -> None:
         """A tool call. The usual argument names tell which command it ran or which file it edited."""
-        name = str(name)
-        if isinstance(arguments, str):
-            arguments = files.loads(arguments) if arguments.startswith("{") else {"description": arguments}
         if not isinstance(arguments, dict):
-            arguments = {}
+            text = arguments if isinstance(arguments, str) else ""
+            arguments = files.loads(text) if text.startswith("{") else {"description": text}
+        name = f"{name}"
         for key in _PATH_KEYS:
             if key in arguments and isinstance(path := arguments[key], str):
                 self.on_tool(name, path, False, time)
@@ -96,7 +95,9 @@ class Reading:
     def usage(self, input: int | None, output: int | None, cached: int | None = 0) -> None:
         """Tokens to add. `input` counts cache writes but not cache reads, which are `cached`."""
         tokens = self.tokens
-        self.tokens = [tokens[0] + (input or 0), tokens[1] + (output or 0), tokens[2] + (cached or 0)]
+        tokens[0] += input or 0
+        tokens[1] += output or 0
+        tokens[2] += cached or 0
 
     def place(self, cwd: object, branch: object = None) -> None:
         """Where the conversation is at this point. The first directory and the last branch are its own."""
@@ -139,42 +140,45 @@ class Reading:
         from orjson import loads
 
         with files.open_binary(path or self.source.path) as file:
-            offset = 0 if path else self.offset
-            if offset:
-                file.seek(offset)
-            read_line, chunk = file.readline, files.CHUNK
-            while line := read_line(chunk):
-                length, unwanted, ended = len(line), skip and skip(line), True
+            if self.offset and not path:
+                file.seek(self.offset)
+            chunk, unfinished = files.CHUNK, 0
+            while line := file.readline(chunk):
                 if line[-1] != 10:
-                    line, length, ended = files.finish_long_line(file, line, not unwanted)
-                    if unwanted and not ended:
+                    wanted = not (skip and skip(line))
+                    line, length, ended = files.finish_long_line(file, line, wanted)
+                    unfinished = 0 if ended else length
+                    if not wanted and not ended:
                         break
-                offset += length
-                if unwanted:
+                    if not wanted:
+                        continue
+                elif skip and skip(line):
                     continue
                 try:
                     record = loads(line)
                 except ValueError:
-                    if line.removeprefix(b"\xef\xbb\xbf").isspace():
-                        continue
-                    try:
-                        record = files.loads_leniently(line)
-                    except ValueError:
-                        if ended or not line:
-                            self.problem("not valid JSON" if line else files.TOO_LONG)
-                        else:  # perhaps still being written, so the next pass starts here
-                            self.ends_torn = True
-                            offset -= length
+                    if (record := self._salvage(line, unfinished)) is None:
+                        if unfinished:
                             break
                         continue
-                del line  # it may be huge
+                line, unfinished = b"", 0  # it may be huge
                 try:
                     if handle(record) is True:
                         break
                 except _SHAPE_ERRORS as error:
                     self.problem(describe(error))
             if not path and not self.source.path.endswith(".zst"):
-                self.offset = offset
+                self.offset = file.tell() - unfinished  # half a line may be still being written
+
+    def _salvage(self, line: bytes, unfinished: int) -> Any:
+        try:
+            return None if line.removeprefix(b"\xef\xbb\xbf").isspace() else files.loads_leniently(line)
+        except ValueError:
+            if unfinished:
+                self.ends_torn = True
+            else:
+                self.problem("not valid JSON" if line else files.TOO_LONG)
+            return None
 
 
 def _command_text(command: Any) -> str:

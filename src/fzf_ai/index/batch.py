@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 BOOKMARK_BYTES = 1 << 20  # a smaller file is read again in about the time it takes to check that it only grew
 _CHECKED_BYTES = 4 << 20  # at each end of what was read
-_BATCH_BYTES = 320 << 20
+_BATCH_BYTES = 380 << 20
 _SOURCE_BYTES = 30_000  # what opening any source costs, as bytes read
 _FIRST_BATCH_BYTES = 6 << 20
 _TEXT_FACTS = ("id", "cwd", "cwd_digest", "title", "model", "branch", "parent")
@@ -59,7 +59,7 @@ def plan(jobs: list[Job], workers: int) -> list[list[Job]]:
         cost = job.cost
         if room <= 0 or cost > 8 * ceiling:  # a giant holds up nothing but itself
             batches.append([])
-            room = min(ceiling, max(left // (2 * workers), 4 * _FIRST_BATCH_BYTES))
+            room = min(ceiling, max(left // (workers + 1), 5 * _FIRST_BATCH_BYTES))
             ceiling = min(6 * ceiling, _BATCH_BYTES)
         batches[-1].append(job)
         room -= cost

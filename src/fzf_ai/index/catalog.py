@@ -9,7 +9,7 @@ from fzf_ai import __version__
 from fzf_ai.index.segment import DamagedIndexError
 
 # Raise the number when the schema, the segments or what a reader reports changes.
-FORMAT = f"{__version__}/2"
+FORMAT = f"{__version__}/3"
 
 # A conversation has the number of its source. BLOB columns, but for `name`, hold `marshal` data.
 _SCHEMA = """
@@ -65,7 +65,8 @@ def is_damage(error: BaseException) -> bool:
     if isinstance(error, sqlite3.Error):
         code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
         return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
-    return isinstance(error, DamagedIndexError)
+    # Garbage that SQLite does not notice shows as a value that cannot be unpacked, or that leads nowhere.
+    return isinstance(error, DamagedIndexError | ValueError | EOFError | TypeError | LookupError)
 
 
 def create(directory: str) -> sqlite3.Connection:
@@ -73,7 +74,7 @@ def create(directory: str) -> sqlite3.Connection:
     draft = catalog_path(directory) + ".new"
     os.close(os.open(draft, os.O_CREAT | os.O_TRUNC | os.O_WRONLY, 0o600))
     connection = _open(draft)
-    connection.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {_SCHEMA} COMMIT;")
+    connection.executescript(f"PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; BEGIN; {_SCHEMA} COMMIT;")
     connection.execute("INSERT INTO settings VALUES (?, ?)", (FORMAT, int.from_bytes(os.urandom(6))))
     connection.execute("PRAGMA journal_mode = WAL")
     connection.close()
@@ -85,7 +86,7 @@ def _open(path: str) -> sqlite3.Connection:
     connection = sqlite3.connect(path, timeout=10, isolation_level=None)
     try:
         # A cache is not worth an fsync, but deleted text must not linger in it.
-        connection.executescript("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON")
+        connection.executescript("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; PRAGMA cache_size = -8000")
     except BaseException:
         connection.close()
         raise

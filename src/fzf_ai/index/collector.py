@@ -120,13 +120,14 @@ class Collector(Reading):
 
     def end_part(self, title: str = "", place: Iterable[str] = ()) -> None:
         """The last part is given the title and the place; it alone holds the last reply."""
+        tools = "\n".join([*self._tools, ""])
         fields = (
             b"".join(self._text),
             b"".join(self._prompts),
             _records(self._files),
             title.encode(),
             _records(place),
-            clean_bytes("\n".join([*self._tools, ""])),
+            clean_bytes(tools.replace(f"\t{self.facts.cwd}/", "\t") if self.facts.cwd else tools),
             _records(self._commands),
             self.last_reply if place else b"",
         )

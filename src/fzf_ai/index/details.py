@@ -41,11 +41,12 @@ class Details:
         self.bookmark = bookmark  # how to carry on reading: offset, checksum, reader state, last reply
 
     def pack(self) -> bytes:
-        fields = self.source.fields()
-        return marshal.dumps((self.agent, self.root, fields, vars(self.facts), vars(self.tally), self.bookmark))
+        fields, counts = self.source.fields(), tuple(vars(self.tally).values())
+        return marshal.dumps((self.agent, self.root, fields, vars(self.facts), counts, self.bookmark))
 
     @staticmethod
     def unpack(data: bytes) -> Details:
         facts, tally = Facts(), Tally()
-        agent, root, fields, facts.__dict__, tally.__dict__, bookmark = marshal.loads(data)
+        agent, root, fields, facts.__dict__, counts, bookmark = marshal.loads(data)
+        vars(tally).update(zip(list(vars(tally)), counts, strict=True))
         return Details(agent, root, Source(*fields), facts, tally, bookmark)

@@ -1,7 +1,8 @@
-"""Segments: immutable files of conversation text, each with its own word tables.
+"""Segments: immutable files of conversation text, each with its own table of words.
 
-A segment has numbered slots. A slot holds one part of one conversation, as one string per field. Workers write
-segments side by side; searches map them into memory. The catalog says which slots are still in use.
+A segment has numbered slots. A slot holds one part of one conversation, as one cell of text for each field; the cells
+are numbered field by field. Workers write segments side by side, and searches map them into memory. The catalog says
+which slots are still in use.
 """
 
 from __future__ import annotations
@@ -19,10 +20,10 @@ if TYPE_CHECKING:
 # The fields. In TEXT and PROMPTS a mark opens each message. In TOOLS, one line a call, an empty line stands for one.
 TEXT, PROMPTS, FILES, TITLE, PLACE, TOOLS, COMMANDS, LAST_REPLY = FIELDS = range(8)
 USER_MARK, REPLY_MARK = b"\x01", b"\x02"
-WITH_WORDS = (TEXT, PROMPTS, FILES, TITLE, PLACE)  # the table of TEXT has the replies' words only
+WITH_WORDS = (TEXT, PROMPTS, FILES, TITLE, PLACE)  # of TEXT, the table has the replies' words only
 LATEST_ONLY = (TITLE, PLACE, LAST_REPLY)  # a conversation's last part overrides the earlier ones
 
-SECTIONS = 2 * len(FIELDS) + 4 * len(WITH_WORDS)
+SECTIONS = 6  # the text, where its cells start, and the four of the word table
 SUFFIX = ".segment"
 
 
@@ -43,27 +44,24 @@ def segment_stamp(info: os.stat_result) -> str:
 
 
 class WordTable:
-    """Sorted words, each between two newlines, and the slots in which each occurs."""
+    """Sorted words, each between two newlines, and the cells in which each occurs."""
 
-    __slots__ = ("_list_starts", "_lists", "_word_starts", "_words")
+    __cells__ = ("_list_starts", "_lists", "_word_starts", "_words")
 
     def __init__(self, words: memoryview, word_starts: memoryview, list_starts: memoryview, lists: memoryview) -> None:
         self._words = Str(words)
         self._word_starts = word_starts.cast("I")
         self._list_starts = list_starts.cast("I")
-        self._lists = lists.cast("H")
+        self._lists = lists
 
-    def slots(self, pattern: bytes) -> set[int]:
-        """The slots of every word that holds `pattern`, in which a newline stands for a word's start or end."""
+    def cells(self, pattern: bytes) -> set[int]:
+        """The cells of every word that holds `pattern`, in which a newline stands for a word's start or end."""
         starts, lists = self._list_starts, self._lists
-        found: set[int] = set()
         if pattern[0] == 10:
             run = self._starting_with(pattern)
-            found.update(lists[starts[run.start] : starts[run.stop]])
-        else:
-            for word in self._holding(pattern):
-                found.update(lists[starts[word] : starts[word + 1]])
-        return found
+            return set(lists[starts[run.start] : starts[run.stop]].cast("H"))
+        packed = b"".join([lists[starts[word] : starts[word + 1]] for word in self._holding(pattern)])
+        return set(memoryview(packed).cast("H"))
 
     def words(self, pattern: bytes) -> list[bytes]:
         starts = self._word_starts
@@ -87,7 +85,7 @@ class WordTable:
 
 
 class Segment:
-    __slots__ = ("_sections", "size", "slot_count")
+    __slots__ = ("_starts", "_text", "slot_count", "table")
 
     def __init__(self, path: str, stamp: str) -> None:
         with open(path, "rb", 0) as file:
@@ -95,16 +93,16 @@ class Segment:
                 raise DamagedIndexError(path)
             data = memoryview(mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ))
         bounds = data[-8 * (SECTIONS + 1) :].cast("Q")
-        self._sections = [data[bounds[section] : bounds[section + 1]] for section in range(SECTIONS)]
-        for field in FIELDS:
-            self._sections[2 * field + 1] = self._sections[2 * field + 1].cast("I")
-        self.size = len(data)
-        self.slot_count = len(self._sections[1]) - 1
+        self._text, starts, *table = (data[bounds[section] : bounds[section + 1]] for section in range(SECTIONS))
+        self._starts = starts.cast("I")
+        self.table = WordTable(*table)
+        self.slot_count = len(self._starts) // len(FIELDS)
+
+    def cells(self, field: int) -> range:
+        return range(field * self.slot_count, (field + 1) * self.slot_count)
+
+    def cell(self, number: int) -> memoryview:
+        return self._text[self._starts[number] : self._starts[number + 1]]
 
     def read(self, field: int, slot: int) -> memoryview:
-        starts = self._sections[2 * field + 1]
-        return self._sections[2 * field][starts[slot] : starts[slot + 1]]
-
-    def table(self, field: int) -> WordTable:
-        first = 2 * len(FIELDS) + 4 * field
-        return WordTable(*self._sections[first : first + 4])
+        return self.cell(field * self.slot_count + slot)

@@ -2,16 +2,15 @@
 
 import os
 from array import array
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, filterfalse
+from itertools import accumulate, chain
 
 from fzf_ai import places
 from fzf_ai.index import segment
-from fzf_ai.words import rough_words, unicode_words
+from fzf_ai.index.inversion import cells_by_word
 
-SEGMENT_BYTES = 10 << 20  # bounds a worker's memory
-_MOST_SLOTS = 1 << 16
+SEGMENT_BYTES = 16 << 20  # bounds a worker's memory
+_MOST_SLOTS = (1 << 16) // len(segment.WITH_WORDS)
 
 Address = tuple[int, int]  # segment and slot
 
@@ -52,25 +51,18 @@ class SegmentWriter:
         self._begin()
 
     def _sections(self) -> Iterator[Iterable[bytes]]:
-        columns = list(zip(*self._parts, strict=True))
-        for column in columns:
-            yield column
-            yield [_starts(map(len, column))]
-        for field in segment.WITH_WORDS:
-            slots = _slots_by_word(map(_replies, columns[field]) if field == segment.TEXT else columns[field])
-            words = sorted(slots)
-            lists = list(map(slots.__getitem__, words))
-            yield [b"\n".join([b"", *words, b""])]
-            yield [_starts(map((1).__add__, map(len, words)))]
-            yield [_starts(map(len, lists))]
-            yield [_packed(lists)]
-
-
-def _packed(lists: list[list[int]]) -> bytes:
-    packed = array("H")
-    for slots in lists:
-        packed.fromlist(slots)
-    return packed.tobytes()
+        cells, count = list(chain.from_iterable(zip(*self._parts, strict=True))), len(self._parts)
+        yield cells
+        yield [_starts(map(len, cells))]
+        found = cells_by_word(
+            chain(map(_replies, cells[:count]), cells[count : len(segment.WITH_WORDS) * count]), self._size
+        )
+        words = sorted(found)
+        lists = list(map(found.__getitem__, words))
+        yield [b"\n".join([b"", *words, b""])]
+        yield [_starts(map((1).__add__, map(len, words)))]
+        yield [_starts(map(len, lists))]
+        yield [b"".join(lists)]
 
 
 def _starts(lengths: Iterable[int]) -> bytes:
@@ -79,19 +71,3 @@ def _starts(lengths: Iterable[int]) -> bytes:
 
 def _replies(text: bytes) -> bytes:
     return b" ".join([turn.partition(segment.REPLY_MARK)[2] for turn in text.split(segment.USER_MARK)])
-
-
-def _slots_by_word(texts: Iterable[bytes]) -> dict[bytes, list[int]]:
-    slots: defaultdict[bytes, list[int]] = defaultdict(list)
-    for slot, text in enumerate(texts):
-        for word in rough_words(text):
-            slots[word].append(slot)
-    # Few words are not ASCII, so they are sorted out afterwards and not in the loop above.
-    rough: defaultdict[int, list[bytes]] = defaultdict(list)
-    for word in list(filterfalse(bytes.isascii, slots)):
-        for slot in slots.pop(word):
-            rough[slot].append(word)
-    for slot, words in rough.items():
-        for exact in set(unicode_words(b" ".join(words).decode())):
-            slots[exact.encode()].append(slot)
-    return slots

@@ -10,7 +10,7 @@ from fzf_ai import places
 from fzf_ai.errors import UserError, describe
 from fzf_ai.index import catalog
 from fzf_ai.index.details import Details
-from fzf_ai.index.segment import LATEST_ONLY, DamagedIndexError, Segment, segment_path
+from fzf_ai.index.segment import FIELDS, LATEST_ONLY, DamagedIndexError, Segment, segment_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ class Snapshot:
         self._connection: sqlite3.Connection | None = None
         self._all_rows: list[Row] | None = None
         self._parts: dict[int, list[tuple[int, int]]] | None = None
-        self._owners: dict[bool, dict[int, list[int]]] = {}
+        self._owners: dict[int, list[int]] = {}
         for _ in range(0 if empty else 5):  # a writer may remove a segment between our reading its name and opening it
             try:
                 self._open()
@@ -109,7 +109,7 @@ class Snapshot:
     def detach(self) -> None:
         """Load what searching needs and let go of the catalog, as a long-lived or forking process must."""
         self.rows()
-        self.owners(LATEST_ONLY[0])
+        self.owners()
         self.close()
 
     def select(self, query: str, *parameters: object) -> list[Any]:
@@ -181,13 +181,16 @@ class Snapshot:
         wanted = parts[-1:] if field in LATEST_ONLY else parts
         return [self.segments[segment].read(field, slot) for segment, slot in wanted]
 
-    def owners(self, field: int) -> dict[int, list[int]]:
-        """For each segment, the conversation that each slot of `field` belongs to, or 0."""
+    def owners(self) -> dict[int, list[int]]:
+        """For each segment, the conversation that each cell belongs to, or 0."""
         if not self._owners:
             every, latest = ({key: [0] * value.slot_count for key, value in self.segments.items()} for _ in range(2))
             for number, parts in self.load_parts().items():
                 for segment, slot in parts:
                     every[segment][slot] = number
                 latest[segment][slot] = number
-            self._owners = {False: every, True: latest}
-        return self._owners[field in LATEST_ONLY]
+            for segment in self.segments:
+                self._owners[segment] = []
+                for field in FIELDS:
+                    self._owners[segment] += (latest if field in LATEST_ONLY else every)[segment]
+        return self._owners

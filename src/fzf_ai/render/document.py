@@ -116,7 +116,7 @@ class Document:
         return gap if kind not in ("tools", "note") and self.entries[entry - 1][0] != "tools" else []
 
     def _tool_lines(self, text: str) -> list[tuple[str, str]]:
-        calls = text.replace(f"\t{self.row.cwd}/", "\t").replace("\t", " ").split("\n")
+        calls = text.replace("\t", " ").split("\n")
         width = self.layout.width
         if width and len(calls) > _TOOLS_SHOWN + 1:
             calls[_TOOLS_SHOWN - 2 : -2] = [f"… {len(calls) - _TOOLS_SHOWN} more calls"]

@@ -84,8 +84,7 @@ class Evaluation:
             if weights and word.is_plain:
                 self.notes.append(f"no {word.text}; showing {terms[0].text} in any case")
         if word.approximate or (word.is_plain and not weights):
-            fields = lookup.EVERYWHERE if scope not in ("content", "title", "me") else FIELDS[scope]
-            near = [Term(other, True, True) for other in lookup.near_words(self.snapshot, word.text, fields)]
+            near = [Term(other, True, True) for other in lookup.near_words(self.snapshot, word.text)]
             guesses = {term: found for term in near if (found := self.term(term, word, scope))}
             near = sorted(guesses, key=lambda term: -len(guesses[term]))
             if near and word.is_plain:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
+
 from fzf_ai.index.segment import FILES, PLACE, PROMPTS, TEXT, TITLE, WITH_WORDS
 from fzf_ai.words import fold
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterator, Sequence
 
-    from fzf_ai.index.segment import Segment, WordTable
+    from fzf_ai.index.segment import Segment
     from fzf_ai.index.snapshot import Snapshot
     from fzf_ai.search.term import Term
 
@@ -25,28 +27,24 @@ WEIGHTS = {
 SHORTEST_TYPO = 4
 
 
-def weigh(snapshot: Snapshot, term: Term, fields: Iterable[int]) -> dict[int, float]:
-    """The weight of each conversation's best match. TEXT, if wanted, comes after PROMPTS."""
+def weigh(snapshot: Snapshot, term: Term, fields: Sequence[int]) -> dict[int, float]:
+    """The weight of each conversation's best match."""
     # Each level's patterns, where they differ from the next one's. Text of several words counts as whole.
     steps = {tuple(term.patterns(level > 0, level > 1)): level for level in range(3)}
-    first_level, *stricter = sorted((level, list(patterns)) for patterns, level in steps.items())
-    if len(first_level[1]) > 1:
-        first_level, stricter = (2, first_level[1]), []
+    levels = sorted((level, patterns) for patterns, level in steps.items())
+    if len(levels[0][1]) > 1 or fields[0] not in WITH_WORDS:
+        levels = [(2, ())]
     found: dict[float, set[int]] = {}
-    prompted: dict[int, set[int]] = {}
-    for field in fields:
-        weights = WEIGHTS.get(field, WEIGHTS[TEXT])
-        for number, owners in snapshot.owners(field).items():
-            segment = snapshot.segments[number]
-            # TEXT holds the prompts too, so it says nothing new about a slot whose prompts match.
-            slots = _occurrences(segment, field, term, owners, prompted.get(number) if field == TEXT else None)
-            if field == PROMPTS:
-                prompted[number] = slots
-            found.setdefault(weights[first_level[0]], set()).update(map(owners.__getitem__, slots))
-            for level, patterns in stricter if field in WITH_WORDS else ():
-                if slots:
-                    slots = slots & _slots(segment.table(field), patterns)
-                    found.setdefault(weights[level], set()).update(map(owners.__getitem__, slots))
+    for number, owners in snapshot.owners().items():
+        segment = snapshot.segments[number]
+        cells = _occurrences(segment, term, fields, owners)
+        for position, (level, patterns) in enumerate(levels):
+            if position and cells:
+                cells &= _cells(segment, patterns)
+            if cells:
+                for field, chosen in _by_field(segment, cells, fields):
+                    weight = WEIGHTS.get(field, WEIGHTS[TEXT])[level]
+                    found.setdefault(weight, set()).update(map(owners.__getitem__, chosen))
     best: dict[int, float] = {}
     for weight in sorted(found):
         best.update(dict.fromkeys(found[weight], weight))
@@ -54,25 +52,36 @@ def weigh(snapshot: Snapshot, term: Term, fields: Iterable[int]) -> dict[int, fl
     return best
 
 
-def _occurrences(segment: Segment, field: int, term: Term, owners: list[int], settled: set[int] | None) -> set[int]:
-    if field in WITH_WORDS and term.is_one_word and not term.cased:
-        return _slots(segment.table(field), term.patterns())
+def _occurrences(segment: Segment, term: Term, fields: Sequence[int], owners: list[int]) -> set[int]:
+    """Cells of other fields may be among them."""
+    patterns = term.patterns() if fields[0] in WITH_WORDS else []
+    if patterns and term.is_one_word and not term.cased:
+        return _cells(segment, patterns)
     # The text is checked anyway, and the commonest patterns cost more than they rule out.
-    patterns = [pattern for pattern in term.patterns() if len(pattern) > 3 or pattern.count(10) == 2]
-    slots = _slots(segment.table(field), patterns) if field in WITH_WORDS and patterns else range(segment.slot_count)
-    read, occurs, settled = segment.read, term.occurs, settled or set()
-    return {slot for slot in slots if owners[slot] and slot not in settled and occurs(read(field, slot))}
+    if telling := [pattern for pattern in patterns if len(pattern) > 3 or pattern.count(10) == 2]:
+        candidates = [chosen for _, chosen in _by_field(segment, _cells(segment, telling), fields)]
+    else:
+        candidates = [segment.cells(field) for field in fields]
+    read, occurs = segment.cell, term.occurs
+    return {cell for chosen in candidates for cell in chosen if owners[cell] and occurs(read(cell))}
 
 
-def _slots(table: WordTable, patterns: list[bytes]) -> set[int]:
-    slots = table.slots(patterns[0])
+def _cells(segment: Segment, patterns: Sequence[bytes]) -> set[int]:
+    cells = segment.table.cells(patterns[0])
     for pattern in patterns[1:]:
-        if slots:
-            slots &= table.slots(pattern)
-    return slots
+        if cells:
+            cells &= segment.table.cells(pattern)
+    return cells
 
 
-def near_words(snapshot: Snapshot, word: str, fields: Iterable[int]) -> list[str]:
+def _by_field(segment: Segment, cells: set[int], fields: Sequence[int]) -> Iterator[tuple[int, Sequence[int]]]:
+    ordered = sorted(cells)
+    for field in fields:
+        span = segment.cells(field)
+        yield field, ordered[bisect_left(ordered, span.start) : bisect_left(ordered, span.stop)]
+
+
+def near_words(snapshot: Snapshot, word: str) -> list[str]:
     """The indexed words that are one typo away from `word`."""
     word = fold(word)
     if len(word) < SHORTEST_TYPO or not word.isalnum():
@@ -83,8 +92,7 @@ def near_words(snapshot: Snapshot, word: str, fields: Iterable[int]) -> list[str
     patterns = [f"\n{word[:half]}".encode(), f"{word[half:]}\n".encode(), f"\n{swapped}\n".encode()]
     candidates: set[bytes] = set()
     for segment in snapshot.segments.values():
-        for table in (segment.table(field) for field in fields if field in WITH_WORDS):
-            candidates.update(*map(table.words, patterns))
+        candidates.update(*map(segment.table.words, patterns))
     return sorted(other for other in map(bytes.decode, candidates) if one_typo_apart(word, other))
 
 
