@@ -39,7 +39,7 @@ def run(arguments: Arguments) -> int:
             from fzf_ai.search.searcher import Searcher
 
             directory, text = landing.directory(any_will_do=True), briefing(Searcher(snapshot), [row])
-            launch = launch_in(target, text, directory, arguments.passed_on, arguments.yolo)
+            launch = launch_in(target, text, directory, arguments.passed_on, arguments.yolo, row.key)
         elif not (landed := landing.land(installed=not prints, may_jump=can_ask and not prints)):
             return 0
         else:

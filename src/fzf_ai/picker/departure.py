@@ -55,7 +55,7 @@ def _handoff(searcher: Searcher, rows: list[Row], flags: list[str]) -> Launch:
     if (answer := choose("Carry on in which agent?", targets)) is None:
         raise CancelledError
     directory = Landing(searcher.snapshot.details(rows[0]), Request(), choose).directory(any_will_do=True)
-    return handoff.launch_in(targets[answer], briefing(searcher, rows), directory, flags)
+    return handoff.launch_in(targets[answer], briefing(searcher, rows), directory, flags, origin=rows[0].key)
 
 
 def _open(row: Row, launch: Launch, how: str) -> None:
