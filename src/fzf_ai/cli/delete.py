@@ -5,20 +5,19 @@ import sys
 
 from fzf_ai.cli.arguments import Arguments, Command, Option
 from fzf_ai.errors import UserError
-from fzf_ai.index.background import with_index
+from fzf_ai.index.background import look_up
 from fzf_ai.index.snapshot import Row, Snapshot
 from fzf_ai.search.find import find
 from fzf_ai.text import clean_line, plural
 from fzf_ai.trash import CONSEQUENCES, files_to_trash, trash
 
 
-def run(arguments: Arguments) -> int:
-    def look_up(snapshot: Snapshot) -> tuple[Snapshot, Row, list[str]]:
+def run(arguments: Arguments) -> None:
+    def choose(snapshot: Snapshot) -> tuple[Row, list[str]]:
         row = find(snapshot, arguments.operands[0])
-        return snapshot, row, files_to_trash(snapshot, row)
+        return row, files_to_trash(snapshot, row)
 
-    snapshot, row, paths = with_index(look_up)
-    snapshot.close()
+    row, paths = look_up(choose)
     listing = "".join(f"  {clean_line(path)}\n" for path in paths)
     if not arguments.yes:
         sys.stderr.write(f"{row.agent} {clean_line(row.id)}: {row.title}\n{listing}{CONSEQUENCES}\n")
@@ -29,7 +28,6 @@ def run(arguments: Arguments) -> int:
             raise UserError("nothing was deleted")
     trash(row.key, paths)
     print(f"moved {plural(len(paths), 'item')} to the trash:\n{listing}", end="")
-    return 0
 
 
 COMMAND = Command(

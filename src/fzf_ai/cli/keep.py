@@ -6,7 +6,7 @@ import sys
 from fzf_ai import config
 from fzf_ai.cli.arguments import JSON, Arguments, Command, Option
 from fzf_ai.errors import UserError
-from fzf_ai.index.background import with_index
+from fzf_ai.index.background import look_up
 from fzf_ai.index.refresh import refresh
 from fzf_ai.index.snapshot import Snapshot
 from fzf_ai.search.find import find
@@ -20,7 +20,7 @@ def run(arguments: Arguments) -> int:
 
 def _keep(arguments: Arguments) -> int:
     status = 0
-    for details in with_index(lambda index: [index.details(find(index, id)) for id in arguments.operands]):
+    for details in look_up(lambda snapshot: [snapshot.details(find(snapshot, id)) for id in arguments.operands]):
         key = details.facts.agent, details.facts.id
         try:
             kept.keep(details)
@@ -38,7 +38,7 @@ def _forget(arguments: Arguments) -> int:
         exact = [key for key in kept.kept_keys() if id in (key[1], ":".join(key))]
         return exact[0] if len(exact) == 1 else find(snapshot, id).key
 
-    for key in with_index(lambda snapshot: [find_copy(snapshot, id) for id in arguments.operands]):
+    for key in look_up(lambda snapshot: [find_copy(snapshot, id) for id in arguments.operands]):
         _report(arguments, key, False, "its copy is removed" if kept.forget(key) else "it has no copy")
     if config.load().keep == "all":
         print('fzf-ai: with keep = "all", what is still in its store is copied again', file=sys.stderr)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sqlite3
 import sys
 
 from fzf_ai.child import Child
@@ -88,6 +87,13 @@ def describe_losses(records: int, files: int) -> str:
     return " and ".join(plural(count, noun) for count, noun in counts if count)
 
 
+def look_up(use: Callable[[Snapshot], T]) -> T:
+    """Like `with_index`, for a command that goes on to write: it leaves no catalog connection open."""
+    snapshot, result = with_index(lambda snapshot: (snapshot, use(snapshot)))
+    snapshot.close()
+    return result
+
+
 def with_index(
     use: Callable[[Snapshot], T],
     refresh: bool = True,
@@ -105,23 +111,40 @@ def with_index(
         if snapshot and snapshot.generation:
             try:
                 result = use(snapshot)
-            except (UserError, sqlite3.Error) as error:
+            except Exception as error:
                 failure = error
         if background:
             background.finish()
-        if snapshot and snapshot.generation and (not background or snapshot.is_current()):
-            if not failure:
-                return result
-            if not catalog.is_damage(failure):
-                raise failure
-            snapshot.close()
-            background = start(True)
-        elif not background:  # even a search without a refresh needs an index
-            background = start(False)
-        background.finish()
-        if snapshot:
-            snapshot.close()
-        return use(Snapshot())
+        if not (snapshot and snapshot.generation and (not background or snapshot.is_current())):
+            if snapshot:
+                snapshot.close()
+            if not background:  # even a search without a refresh needs an index
+                (background := start(False)).finish()
+            snapshot, failure = _after_any_rebuild(start), None
+            try:
+                result = use(snapshot)
+            except Exception as error:
+                failure = error
+        if not failure:
+            return result
+        if not catalog.is_damage(failure):
+            raise failure
+        snapshot.close()
+        (background := start(True)).finish()
+        return use(_after_any_rebuild(start))
     finally:
         if background:
             background.stop()
+
+
+def _after_any_rebuild(start: Callable[[bool], Refresh]) -> Snapshot:
+    """Another process may have thrown the index away since our refresh."""
+    for _ in range(5):
+        if (snapshot := Snapshot()).generation:
+            break
+        refresh = start(False)
+        try:
+            refresh.finish()
+        finally:
+            refresh.stop()
+    return snapshot

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import fcntl
 import os
 import sqlite3
 
@@ -39,6 +40,8 @@ CREATE TABLE parts (
 ) WITHOUT ROWID;
 CREATE INDEX parts_by_segment ON parts (segment, slot);
 """
+_DRAFT = ".new"
+_LOGS = ("-wal", "-shm")
 
 
 def catalog_path(directory: str) -> str:
@@ -48,16 +51,34 @@ def catalog_path(directory: str) -> str:
 def connect(directory: str) -> sqlite3.Connection:
     """Raises DamagedIndexError unless there is a catalog of this format."""
     path = catalog_path(directory)
-    if not os.path.isfile(path):
-        raise DamagedIndexError(path)
-    connection = _open(path)
-    try:
-        if connection.execute("SELECT format FROM settings").fetchone() != (FORMAT,):
+    if not os.path.isdir(directory):
+        raise DamagedIndexError(directory)
+    with _Naming(directory, fcntl.LOCK_SH):
+        if not os.path.isfile(path):
             raise DamagedIndexError(path)
-    except BaseException:
-        connection.close()
-        raise
+        connection = _open(path)
+        try:
+            if connection.execute("SELECT format FROM settings").fetchone() != (FORMAT,):
+                raise DamagedIndexError(path)
+        except BaseException:
+            connection.close()
+            raise
     return connection
+
+
+class _Naming:
+    """SQLite finds a database's log by name, so the files must not be replaced while someone is opening them."""
+
+    def __init__(self, directory: str, mode: int) -> None:
+        self.folder = os.open(directory, os.O_RDONLY)
+        self.mode = mode
+
+    def __enter__(self) -> None:
+        fcntl.flock(self.folder, self.mode)
+
+    def __exit__(self, *_: object) -> None:
+        fcntl.flock(self.folder, fcntl.LOCK_UN)
+        os.close(self.folder)
 
 
 def is_damage(error: BaseException) -> bool:
@@ -69,17 +90,31 @@ def is_damage(error: BaseException) -> bool:
     return isinstance(error, DamagedIndexError | ValueError | EOFError | TypeError | LookupError)
 
 
-def create(directory: str) -> sqlite3.Connection:
-    """Made under another name, so that no reader sees it half done."""
-    draft = catalog_path(directory) + ".new"
-    os.close(os.open(draft, os.O_CREAT | os.O_TRUNC | os.O_WRONLY, 0o600))
-    connection = _open(draft)
-    connection.executescript(f"PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; BEGIN; {_SCHEMA} COMMIT;")
+def draft(directory: str) -> sqlite3.Connection:
+    """An empty catalog that no search sees until `publish`."""
+    path = catalog_path(directory) + _DRAFT
+    _remove(path, *(path + suffix for suffix in _LOGS))
+    os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+    connection = _open(path)
+    connection.executescript(f"PRAGMA journal_mode = MEMORY; BEGIN; {_SCHEMA} COMMIT;")
     connection.execute("INSERT INTO settings VALUES (?, ?)", (FORMAT, int.from_bytes(os.urandom(6))))
-    connection.execute("PRAGMA journal_mode = WAL")
-    connection.close()
-    os.rename(draft, catalog_path(directory))
+    return connection
+
+
+def publish(draft: sqlite3.Connection, directory: str) -> sqlite3.Connection:
+    """Make the draft the catalog. Searches that have the old one open keep their view of it."""
+    path = catalog_path(directory)
+    draft.execute("PRAGMA journal_mode = WAL")
+    draft.close()
+    with _Naming(directory, fcntl.LOCK_EX):
+        _remove(path, *(path + suffix for suffix in _LOGS))
+        os.rename(path + _DRAFT, path)
     return connect(directory)
+
+
+def _remove(*paths: str) -> None:
+    for path in filter(os.path.lexists, paths):
+        os.unlink(path)
 
 
 def _open(path: str) -> sqlite3.Connection:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from fzf_ai.errors import UserError
 from fzf_ai.index import segment
 
 TYPE_CHECKING = False
@@ -31,9 +32,9 @@ def compact(writer: Writer, directory: str, purge: bool) -> None:
     if chosen:
         with writer:
             _rewrite(writer, directory, chosen)
-    _sweep(directory, {segment.segment_path(directory, number) for (number,) in run("SELECT number FROM segments")})
-    if purge:
-        run("PRAGMA wal_checkpoint(TRUNCATE)")
+    sweep(directory, {segment.segment_path(directory, number) for (number,) in run("SELECT number FROM segments")})
+    if purge and run("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+        raise UserError("it is removed, but its title stays in the index until another fzf-ai has stopped reading that")
 
 
 def _rewrite(writer: Writer, directory: str, stamps: dict[int, str]) -> None:
@@ -50,7 +51,7 @@ def _rewrite(writer: Writer, directory: str, stamps: dict[int, str]) -> None:
     writer.record([], merged.written)
 
 
-def _sweep(directory: str, in_use: set[str]) -> None:
+def sweep(directory: str, in_use: set[str]) -> None:
     """Also removes what a killed worker left. An open search keeps its mapping of a removed file."""
     for name in os.listdir(directory):
         if name.endswith(segment.SUFFIX) and f"{directory}/{name}" not in in_use:

@@ -14,6 +14,7 @@ from fzf_ai.agents.reader import Source
 from fzf_ai.child import in_parallel
 from fzf_ai.errors import UserError, describe
 from fzf_ai.index import catalog, stores
+from fzf_ai.index.compaction import compact, sweep
 from fzf_ai.index.segment import CacheWriteError, DamagedIndexError, segment_path, segment_stamp
 from fzf_ai.index.writer import Writer
 from fzf_ai.userdata import kept
@@ -56,15 +57,26 @@ def refresh(progress: Progress = lambda done, total: None, rebuild: bool = False
         with open(os.path.join(directory, _LOCK_NAME), "wb", opener=places.open_private) as lock:
             _acquire(lock.fileno(), progress)
             try:
-                return _Pass(directory, workers, lock.fileno(), progress, rebuild).run(purge)
+                connection = catalog.connect(directory)
+                if rebuild:  # beside the old index, which others can search meanwhile
+                    connection.close()
+                    connection = catalog.draft(directory)
+                return _Pass(directory, connection, workers, lock.fileno(), progress).run(purge, is_draft=rebuild)
             except Exception as error:
-                if rebuild or not catalog.is_damage(error):
+                if not catalog.is_damage(error):
                     raise
-            return _Pass(directory, workers, lock.fileno(), progress, rebuild=True).run(purge)
+            # There is nothing to search meanwhile, so rows are shown as they are read.
+            connection = catalog.publish(catalog.draft(directory), directory)
+            sweep(directory, set())
+            return _Pass(directory, connection, workers, lock.fileno(), progress).run(purge)
     except BrokenPipeError:
         raise
     except (OSError, sqlite3.Error, CacheWriteError) as error:
         reason = str(error) if isinstance(error, CacheWriteError) else describe(error)
+        if isinstance(error, sqlite3.Error) and "I/O" in reason:
+            reason += "; is the disk full?"
+        if isinstance(error, OSError) and isinstance(error.filename, str) and error.filename != directory:
+            reason = f"{error.filename.removeprefix(directory + '/')}: {reason}"
         raise UserError(f"cannot write the index in {directory}: {reason}") from error
 
 
@@ -81,23 +93,21 @@ def _acquire(lock: int, progress: Progress) -> None:
 
 
 class _Pass:
-    def __init__(self, directory: str, workers: int, lock: int, progress: Progress, rebuild: bool) -> None:
+    def __init__(
+        self, directory: str, connection: sqlite3.Connection, workers: int, lock: int, progress: Progress
+    ) -> None:
         self.directory = directory
         self.workers = workers
         self.lock = lock
         self.progress = progress
-        if rebuild:
-            for name in sorted(os.listdir(directory), key=lambda name: not name.startswith("catalog")):
-                if name != _LOCK_NAME:
-                    os.unlink(os.path.join(directory, name))
-        self.connection = catalog.create(directory) if rebuild else catalog.connect(directory)
+        self.connection = connection
         self.writer = Writer(self.connection)
         self.known: dict[int, dict[bytes, str]] = {}
         self.problems: dict[int, list[tuple[str, str]]] = {}
         self.copies: tuple[int, int, bytes | None] | None = None  # the number, device and memory of their store
         self.lost_records = 0
 
-    def run(self, purge: bool) -> list[int]:
+    def run(self, purge: bool, is_draft: bool = False) -> list[int]:
         try:
             self.check_segments()
             changes = self.connection.total_changes
@@ -106,11 +116,11 @@ class _Pass:
             if self.copies or config.load().keep == "all" or os.path.exists(kept.directory()):
                 self.tend_copies()
             self.note_problems()
-            if purge or self.connection.total_changes != changes:
-                from fzf_ai.index.compaction import compact
-
+            if purge or is_draft or self.connection.total_changes != changes:
                 with self.writer:
                     self.writer.resolve_digests()
+                if is_draft:
+                    self.connection = self.writer.connection = catalog.publish(self.connection, self.directory)
                 compact(self.writer, self.directory, purge)
             return [self.lost_records, sum(map(len, self.problems.values()))]
         finally:
@@ -138,7 +148,7 @@ class _Pass:
         for agent, root in stores.locations():
             number, device, memory = indexed.get((agent, root), (0, 0, None))
             if number and stores.is_out_of_reach(root, device):
-                self.problems[indexed.pop((agent, root))[0]] = [(root, "out of reach; its conversations are kept")]
+                self.problems[indexed.pop((agent, root))[0]] = [(root, stores.OUT_OF_REACH)]
             elif os.path.exists(root):
                 indexed.pop((agent, root), None)
                 if (now := os.stat(root).st_dev) != device:
@@ -198,12 +208,12 @@ class _Pass:
                 self.writer.remember(store, copies.verdicts)
         if changed:
             from fzf_ai.index.batch import Job
-            from fzf_ai.userdata.kept.reader import sweep
+            from fzf_ai.userdata.kept.reader import sweep_unpacked
 
             try:
                 self.read([Job(store, kept.STORE, root, source) for root, source in changed])
             finally:
-                sweep()
+                sweep_unpacked()
 
     def read(self, jobs: list[Job]) -> None:
         from fzf_ai.index.batch import plan, read_batch

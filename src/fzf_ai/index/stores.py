@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
     from fzf_ai.agents.reader import Reader, Source
 
+OUT_OF_REACH = "out of reach; its conversations are kept"
+
 
 def roots(agent: str) -> list[str]:
     """Where `agent`'s stores are looked for."""
@@ -75,6 +77,17 @@ def source_stamp(source: Source) -> str:
     return source.stamp if source.context is None else f"{source.stamp} {source.context!r}"
 
 
+def _dangling_links(root: str, folders: set[str]) -> set[str]:
+    """Among `folders` and those above them: part of a store may be on a disk that is not plugged in."""
+    links = set()
+    for folder in folders:
+        while folder != root and is_within(folder, root) and not os.path.exists(folder):
+            if os.path.islink(folder):
+                links.add(folder)
+            folder = os.path.dirname(folder)
+    return links
+
+
 def find_changes(agent: str, root: str, known: dict[bytes, str], memory: Any) -> tuple[Any, ...]:
     """Plain data: the sources to read, the names that are gone, the scan's memory and its problems."""
     scan, changed, unmatched = Scan(root, memory), [], known.copy()
@@ -85,5 +98,8 @@ def find_changes(agent: str, root: str, known: dict[bytes, str], memory: Any) ->
     except Exception as error:
         scan.problems.append((root, describe(error)))
         scan.unseen.append(root)
+    for link in _dangling_links(root, {os.path.dirname(name_path(name)) for name in unmatched}) - {*scan.unseen}:
+        scan.problems.append((link, OUT_OF_REACH))
+        scan.unseen.append(link)
     gone = [name for name in unmatched if not any(is_within(name_path(name), path) for path in scan.unseen)]
     return changed, gone, None if scan.memory == (memory or {}) else scan.memory, scan.problems

@@ -24,7 +24,7 @@ class CopyReader(Reader):
 
     def read(self, reading: Reading) -> None:
         places.make_private_directory(_unpacking_directory())
-        sweep()
+        sweep_unpacked()
         with tempfile.TemporaryDirectory(prefix=f"{os.getpid()}-", dir=_unpacking_directory()) as mirror:
             try:
                 manifest = _unpack(os.path.join(kept.directory(), reading.source.stamp.partition("/")[0]), mirror)
@@ -81,7 +81,7 @@ def _unpacking_directory() -> str:
     return os.path.join(places.user_directory("cache"), "unpacked")
 
 
-def sweep() -> None:
+def sweep_unpacked() -> None:
     """Remove what killed processes had unpacked."""
     for name in os.listdir(_unpacking_directory()) if os.path.isdir(_unpacking_directory()) else ():
         owner = name.partition("-")[0]

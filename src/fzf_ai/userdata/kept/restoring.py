@@ -30,6 +30,8 @@ def put_back(details: Details) -> Details:
             archive.verify(folder, missing[1:])  # the first is checked as it is written
             for file in missing:
                 _write(folder, file)
+            if missing:
+                os.utime(main.path)  # if it was there already, this has it read again with what it lacked
     except OSError as error:
         raise UserError(f"cannot restore {details.source.path}: {describe(error)}") from error
     return Details(manifest.agent, manifest.root, Source(*manifest.source), details.facts, details.tally)
