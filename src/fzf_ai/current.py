@@ -66,7 +66,7 @@ def conversation(snapshot: Snapshot) -> Key:
     named = {
         name: id
         for name, agent in agents().items()
-        if (id := clean_line(os.environ.get(agent.reader.id_variable, "")).strip())
+        if (id := clean_line(os.environ.get(agent.id_variable, "")).strip())
     }
     running, programs = live.running_conversations(), live.programs_of(agents())
     for pid in processes.ancestors(os.getpid()):

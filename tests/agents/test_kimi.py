@@ -48,7 +48,7 @@ def test_reads_a_conversation(home):
     assert (facts.cwd, facts.title, facts.model, facts.parent) == ("/work/shop", "Speed", "k3", "session_zero")
     assert (facts.archived, facts.auto_approve, found.tokens) == (True, True, [10, 5, 100])
     assert ask(found, "resume") == ["kimi", "--session", "session_one"]
-    assert ask(found, "fork") == ["kimi", "fork", "session_one"]
+    assert ask(found, "fork") is None  # `kimi fork` makes a copy but does not open it
     assert (ask(found, "resume_in", "/other"), ask(found, "files")) == (None, [str(folder(home, CHAT))])
 
 

@@ -103,13 +103,14 @@ def test_overrides(home, monkeypatch, variable, value, file):
     monkeypatch.setenv(variable, value.format(home=home))
     write(home, Chat(1, cwd=str(home)), file=home / file)
     write(home, Chat(2), file=home / "decoy.db")
-    assert [(found.source.path, ask(found, "caveat")) for found in read_all("opencode")] == [(str(home / file), "")]
+    [found] = read_all("opencode")
+    assert (found.source.path, READER.variables(found.source, {})) == (str(home / file), {})
 
 
-def test_another_channel_says_which_database_it_needs(home):
+def test_another_channel_resumes_with_its_database_chosen(home):
     file = write(home, Chat(1, cwd=str(home)), file=path(home).with_name("opencode-dev.db"))
     [found] = read_all("opencode")
-    assert f"OPENCODE_DB={file}" in ask(found, "caveat")
+    assert READER.variables(found.source, {}) == {"OPENCODE_DB": str(file)}
 
 
 def test_json_store_is_read_where_the_database_lacks_the_session(home):

@@ -1,6 +1,6 @@
 import pytest
 
-from fzf_ai.agents import protobuf
+from fzf_ai.agents.shared import protobuf
 
 PROMPT = bytes.fromhex("08 0e 20 03 2a 08 0a 06 08 80 f7 c4 d5 06 9a 01 04 12 02 68 69")
 

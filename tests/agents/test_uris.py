@@ -1,6 +1,6 @@
 import pytest
 
-from fzf_ai.agents.uris import local_path
+from fzf_ai.agents.shared.uris import local_path
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 
-from fzf_ai.agents import content, files, locks, protobuf, tables
-from fzf_ai.agents.own_database import database_source
+from fzf_ai.agents import content, files
 from fzf_ai.agents.reader import Facts, Reader, Running, Source, stem
 from fzf_ai.agents.reading import ASSISTANT, USER, Reading
 from fzf_ai.agents.scan import Scan, database_stamp
-from fzf_ai.agents.uris import local_path
+from fzf_ai.agents.shared import protobuf
+from fzf_ai.agents.shared.database import connect
+from fzf_ai.agents.shared.side_files import each_line, lock_holders
+from fzf_ai.agents.shared.uris import local_path
 from fzf_ai.errors import describe
 
 TYPE_CHECKING = False
@@ -29,8 +31,6 @@ class Antigravity(Reader):
     resume_flag = "--conversation"
     prompt_flag = "-i"
     auto_approve_flags = ("--dangerously-skip-permissions",)
-    id_variable = "ANTIGRAVITY_CONVERSATION_ID"
-    session_variables = (id_variable,)
     works_elsewhere = True
 
     def discover(self, scan: Scan) -> Iterator[Source]:
@@ -43,7 +43,7 @@ class Antigravity(Reader):
             if not id.strip(".") or parent or id in subagents:
                 continue
             path, mirror = scan.path("conversations", id), mirrors.get(id)
-            source = database_source(scan, path + ".db") if id + ".db" in stored else mirror or scan.file(path + ".pb")
+            source = scan.database_file(path + ".db") if id + ".db" in stored else mirror or scan.file(path + ".pb")
             if source:
                 typed_in, prompts = history.get(id, ("", 0))
                 source.context = {
@@ -78,7 +78,7 @@ class Antigravity(Reader):
         return [path for name in names if os.path.exists(path := f"{root}/{name}")]
 
     def running(self, scan: Scan) -> Iterator[Running]:
-        return locks.holders((stem(lock.path), lock.path) for lock in scan.files(scan.path("presence"), ".lock"))
+        return lock_holders((stem(lock.path), lock.path) for lock in scan.files(scan.path("presence"), ".lock"))
 
 
 def _mirror(scan: Scan, id: str) -> Source | None:
@@ -106,13 +106,13 @@ def _side_indexes(scan: Scan) -> tuple[dict[str, tuple[str, int]], dict[str, tup
     history, summaries = scan.path("history.jsonl"), scan.path("conversation_summaries.db")
     latest = scan.path("cache/last_conversations.json")
     return (
-        scan.remember(history, lambda: _history(scan, history), {}),
+        scan.remember(history, lambda: _history(history), {}),
         scan.remember(summaries, lambda: _summaries(summaries), {}, database_stamp(summaries)),
         scan.remember(latest, lambda: {str(id): cwd for cwd, id in files.read_settings(latest).items()}, {}),
     )
 
 
-def _history(scan: Scan, path: str) -> dict[str, tuple[str, int]]:
+def _history(path: str) -> dict[str, tuple[str, int]]:
     """The first directory, and a checksum of the prompts."""
     from zlib import crc32
 
@@ -123,16 +123,14 @@ def _history(scan: Scan, path: str) -> dict[str, tuple[str, int]]:
             cwd, checksum = found.get(id, ("", 0))
             found[id] = cwd or row.get("workspace") or "", crc32(ascii(row).encode(), checksum)
 
-    Reading("antigravity", scan.root, Source(path, "", 0)).json_lines(add)
+    each_line(path, add)
     return found
 
 
 def _summaries(path: str) -> dict[str, tuple[str, str, str]]:
-    from fzf_ai.agents.database import connect
-
-    with connect(path) as connection:
+    with connect(path) as database:
         names = "conversation_id title workspace_uris parent_conversation_id"
-        rows = tables.select(connection, "conversation_summaries", names)
+        rows = database.select("conversation_summaries", names)
     return {id: (title or "", _first_directory(uris), parent or "") for id, title, uris, parent in rows}
 
 
@@ -152,18 +150,16 @@ class _Conversation:
     def read_database(self) -> None:
         import sqlite3
 
-        from fzf_ai.agents.database import columns, connect
-
         queries = (
             ("trajectory_metadata_blob", "data", "WHERE id = 'main'", self.header),
             ("gen_metadata", "data", "ORDER BY idx DESC LIMIT 5", self.generation),
             ("steps", "step_type, step_payload", "WHERE step_type IN (14, 15, 23) ORDER BY idx", self.step),
         )
         try:
-            with connect(self.reading.source.path) as connection:
+            with connect(self.reading.source.path) as database:
                 for table, wanted, clause, handle in queries:
-                    if columns(connection, table):
-                        self.reading.each(connection.execute(f"SELECT {wanted} FROM {table} {clause}"), handle)
+                    if database.columns(table):
+                        self.reading.each(database.execute(f"SELECT {wanted} FROM {table} {clause}"), handle)
         except sqlite3.DatabaseError as error:
             # Damage is for good, so the mirror stands in; a busy database is worth another try.
             if isinstance(error, sqlite3.OperationalError) or not self.reading.source.context["mirror"]:

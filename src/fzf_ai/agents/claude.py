@@ -8,6 +8,7 @@ from fzf_ai.agents import content
 from fzf_ai.agents.files import line_matcher, read_settings
 from fzf_ai.agents.reader import Facts, Reader, Running, Source
 from fzf_ai.agents.reading import USER, Reading
+from fzf_ai.agents.shared.side_files import json_locks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,8 +48,6 @@ class Claude(Reader):
     fork_flags = ("--fork-session",)
     prompt_flag = "--"
     auto_approve_flags = ("--dangerously-skip-permissions",)
-    id_variable = "CLAUDE_CODE_SESSION_ID"
-    session_variables = (id_variable, "CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_CHILD_SESSION")
     appends = True
     works_elsewhere = True
 
@@ -67,10 +66,7 @@ class Claude(Reader):
         return [source.path, side_folder] if facts.id.strip(".") and os.path.isdir(side_folder) else [source.path]
 
     def running(self, scan: Scan) -> Iterator[Running]:
-        for file in scan.files(scan.path("sessions"), ".json"):
-            match read_settings(file.path):
-                case {"sessionId": str(id), "pid": int(pid)}:
-                    yield Running(id, pid, file.modified)
+        return json_locks(scan, scan.path("sessions"), "sessionId", "pid")
 
     def retention_days(self, scan: Scan) -> tuple[float, str]:
         days = read_settings(scan.path("settings.json")).get("cleanupPeriodDays")
@@ -116,7 +112,11 @@ class _Transcript:
 
     def prompt(self, record: dict[str, Any], flags: dict[str, Any], blocks: Any) -> None:
         if flags.get("isMeta") or flags.get("isCompactSummary"):
+            if isinstance(blocks, str) and blocks.startswith("<local-command-caveat>"):
+                self.state["caveat"] = record.get("uuid")
             return
+        if "caveat" in self.state and self.state.pop("caveat") == record.get("parentUuid") and _is_bare_command(blocks):
+            return  # a built-in that is not on our list
         if (origin := flags.get("origin")) and origin.get("kind") != "human":
             return
         if isinstance(blocks, list) and any(block.get("type") == "tool_result" for block in blocks):
@@ -148,6 +148,11 @@ class _Transcript:
             else:
                 self.reading.usage(fresh, output, cached)
             self.state["usage"] = reply, fresh, output, cached
+
+
+def _is_bare_command(blocks: Any) -> bool:
+    text = content.joined_text(blocks)
+    return text.startswith("<command-name>") and not (content.inside(text, "command-args") or "").strip()
 
 
 def _typed(text: str) -> str:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from fzf_ai.agents import content, files
-from fzf_ai.agents.patches import report_patch
 from fzf_ai.agents.reader import Facts, Reader, Running, Source
 from fzf_ai.agents.reading import ASSISTANT, USER, Reading
+from fzf_ai.agents.shared.openai_shapes import report_patch
 from fzf_ai.memo import file_stamp
 
 TYPE_CHECKING = False
@@ -83,7 +83,7 @@ def _message(reading: Reading, message: dict[str, Any]) -> None:
     if message["role"] == USER:
         reading.message(USER, "\n".join(filter(None, map(_typed, content.texts(blocks)))), time)
     elif message["role"] == ASSISTANT:
-        for block in [{"type": "text", "text": blocks}] if isinstance(blocks, str) else blocks:
+        for block in content.as_blocks(blocks):
             _block(reading, block, time)
         facts.model = (message.get("modelInfo") or {}).get("id") or facts.model
         if message.get("metrics") and not (copied and facts.parent):
@@ -105,8 +105,7 @@ def _block(reading: Reading, block: dict[str, Any], time: Time) -> None:
 
 
 def _count(reading: Reading, usage: dict[str, Any]) -> None:
-    cached = usage.get("cacheReadTokens") or 0
-    reading.usage(max(usage.get("inputTokens", 0) - cached, 0), usage.get("outputTokens"), cached)
+    reading.usage_with_cached_input(usage.get("inputTokens"), usage.get("outputTokens"), usage.get("cacheReadTokens"))
     reading.facts.cost += usage.get("cost") or usage.get("totalCost") or 0
 
 

@@ -8,6 +8,8 @@ from fzf_ai.agents import content, files
 from fzf_ai.agents.reader import Facts, Reader, Source, operand
 from fzf_ai.agents.reading import ASSISTANT, USER, Reading
 from fzf_ai.agents.scan import Scan
+from fzf_ai.agents.shared.openai_shapes import report_patch
+from fzf_ai.agents.shared.side_files import each_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,28 +32,25 @@ _INJECTED_STARTS = (
     *("<environment_context>", "<user_instructions>", "# AGENTS.md instructions", "<user_shell_command>"),
     *("<turn_aborted>", "<subagent_notification>", "<skill>", "<user_action>"),
 )
-_PATCH_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ")
 
 
 class Codex(Reader):
     program = "codex"
     prompt_flag = "--"
     auto_approve_flags = ("--dangerously-bypass-approvals-and-sandbox",)
-    id_variable = "CODEX_THREAD_ID"
-    session_variables = (id_variable, "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED")
     appends = True
     works_elsewhere = True
 
     def discover(self, scan: Scan) -> list[Source]:
         index = scan.path("session_index.jsonl")
-        titles: dict[str, str] = scan.remember(index, lambda: _titles(scan, index), {})
+        titles: dict[str, str] = scan.remember(index, lambda: _titles(index), {})
         threads: dict[str, list[Source]] = {}
         for source in _rollouts(scan):
             threads.setdefault(_ids(source.path)[0], []).append(source)
         sources = []
         for thread, rollouts in threads.items():
             if len(rollouts) > 1:  # rewound: the latest file is the thread, and it names the one before
-                rollouts.sort(key=lambda source: (_name(source.path), not source.path.endswith(".zst")))
+                rollouts.sort(key=_age_order)
             *earlier, source = rollouts
             if earlier or thread in titles:
                 source.context = titles.get(thread), [rollout.path for rollout in earlier]
@@ -110,10 +109,15 @@ def _ids(path: str) -> tuple[str, str]:
     return (thread, rollout) if len(thread) == _UUID_LENGTH and rollout else (ids or name, ids)
 
 
-def _titles(scan: Scan, path: str) -> dict[str, str]:
+def _age_order(source: Source) -> tuple[bool, str, bool]:
+    """By id, which is ordered by time: the time in the name is local, and can go backwards."""
+    thread, rollout = _ids(source.path)
+    return rollout != thread, rollout, not source.path.endswith(".zst")
+
+
+def _titles(path: str) -> dict[str, str]:
     titles: dict[str, str] = {}
-    reading = Reading("codex", scan.root, Source(path, "", 0))
-    reading.json_lines(lambda line: titles.update({line["id"]: str.strip(line["thread_name"])}))
+    each_line(path, lambda line: titles.update({line["id"]: str.strip(line["thread_name"])}))
     return titles
 
 
@@ -145,8 +149,9 @@ class _Thread:
         end = base["end_ordinal_exclusive"]
 
         def handle_earlier(record: dict[str, Any]) -> bool:
-            if record.get("type") == "session_meta" and record["payload"].get("history_base"):
-                self.read_base(record["payload"]["history_base"])
+            if record.get("type") == "session_meta" and (header := record["payload"]).get("history_base"):
+                self.facts.parent = self.facts.parent or header.get("forked_from_id") or ""  # a fork, since rewound
+                self.read_base(header["history_base"])
             return bool(record.get("ordinal", 0) >= end or self.handle(record))
 
         self.reading.json_lines(handle_earlier, self.skip, path)
@@ -254,9 +259,7 @@ class _Thread:
         arguments = call.get("arguments") or call.get("input") or call.get("action")
         if name == "apply_patch" and isinstance(arguments, str):
             patch = files.loads(arguments).get("input", "") if arguments.startswith("{") else arguments
-            for line in patch.splitlines():
-                if line.startswith(_PATCH_HEADINGS):
-                    self.reading.tool("edit", {"path": line.partition(": ")[2]}, time)
+            report_patch(self.reading, patch, time)
         else:
             self.reading.tool(name, arguments, time)
 

@@ -22,6 +22,10 @@ def texts(content: Any) -> list[str]:
     return [block["text"] for block in content or () if block.get("type") in _TEXT_TYPES]
 
 
+def as_blocks(content: Any) -> Any:
+    return [{"type": "text", "text": content}] if isinstance(content, str) else content or ()
+
+
 def joined_text(content: Any) -> str:
     return "\n".join(texts(content))
 

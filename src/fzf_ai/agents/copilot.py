@@ -5,11 +5,10 @@ from __future__ import annotations
 import os
 
 from fzf_ai.agents import content, files
-from fzf_ai.agents.completions import report_message
-from fzf_ai.agents.patches import report_patch
 from fzf_ai.agents.reader import Facts, Reader, Running, Source
 from fzf_ai.agents.reading import ASSISTANT, USER, Reading
 from fzf_ai.agents.scan import Scan
+from fzf_ai.agents.shared.openai_shapes import report_message, report_patch
 from fzf_ai.errors import UserError
 from fzf_ai.memo import file_stamp
 
@@ -32,8 +31,6 @@ class Copilot(Reader):
     program = "copilot"
     prompt_flag = "-i"
     auto_approve_flags = ("--yolo",)
-    id_variable = "COPILOT_AGENT_SESSION_ID"
-    session_variables = (id_variable, "COPILOT_CLI")
     appends = True
 
     def discover(self, scan: Scan) -> Iterator[Source]:

@@ -8,7 +8,7 @@ from fzf_ai.agents import files
 from fzf_ai.agents.reader import Facts, Reader, Source, stem
 from fzf_ai.agents.reading import ASSISTANT, USER, Reading
 from fzf_ai.agents.scan import Scan
-from fzf_ai.agents.uris import local_path
+from fzf_ai.agents.shared.uris import local_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

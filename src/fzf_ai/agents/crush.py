@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import os
 
-from fzf_ai.agents import files, tables
+from fzf_ai.agents import files
 from fzf_ai.agents.reader import Facts, Reader, Source, option
 from fzf_ai.agents.reading import ASSISTANT, USER, Reading
+from fzf_ai.agents.shared.database import Database, connect
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from sqlite3 import Connection, Row
+    from sqlite3 import Row
     from typing import Any
 
     from fzf_ai.agents.scan import Scan
@@ -26,6 +27,7 @@ _SESSIONS = """
 _MESSAGE = "id role parts model created_at is_summary_message"
 _SAID = "WHERE session_id = ? AND role IN ('user', 'assistant') ORDER BY created_at, rowid"
 _HEADLESS_TITLE = "Non-interactive: "
+_SENT_AFTER_SUMMARY = "The previous session was interrupted because it got too long"
 
 
 class Crush(Reader):
@@ -41,14 +43,13 @@ class Crush(Reader):
                 yield source
 
     def read(self, reading: Reading) -> None:
-        from fzf_ai.agents.database import connect
 
         facts, id = reading.facts, reading.source.key
-        with connect(reading.source.path) as connection:
-            if not (session := tables.find(connection, "sessions", "id title cost created_at summary_message_id", id)):
+        with connect(reading.source.path) as database:
+            if not (session := database.find("sessions", "id title cost created_at summary_message_id", id)):
                 return
-            rows = tables.select(connection, "messages", _MESSAGE, _SAID, id)
-            edits = connection.execute("SELECT path, max(created_at) FROM files WHERE session_id = ? GROUP BY 1", [id])
+            rows = database.select("messages", _MESSAGE, _SAID, id)
+            edits = database.execute("SELECT path, max(created_at) FROM files WHERE session_id = ? GROUP BY 1", [id])
             unreported = dict(edits.fetchall())
 
         reading.place(reading.source.context)
@@ -78,14 +79,15 @@ def _projects(listing: str) -> dict[str, str]:
     return {folder: path for _, _, folder, path in sorted(entries)}
 
 
-def _list_sessions(connection: Connection) -> list[tuple[str, Any, Any]]:
-    return [(row["id"], row[1:], row["updated_at"]) for row in connection.execute(_SESSIONS)]
+def _list_sessions(database: Database) -> list[tuple[str, Any, Any]]:
+    return [(row["id"], row[1:], row["updated_at"]) for row in database.execute(_SESSIONS)]
 
 
 def _message(reading: Reading, row: Row, unreported_edits: dict[str, int]) -> None:
     parts, time = files.loads(row["parts"]), row["created_at"]
     if row["role"] == USER:
-        reading.message(USER, "\n".join(part["data"]["text"] for part in parts if part["type"] == "text"), time)
+        text = "\n".join(part["data"]["text"] for part in parts if part["type"] == "text")
+        reading.message(USER, "" if text.startswith(_SENT_AFTER_SUMMARY) else text, time)
         return
     reading.facts.model = row["model"] or reading.facts.model
     for part in parts:
@@ -97,7 +99,7 @@ def _message(reading: Reading, row: Row, unreported_edits: dict[str, int]) -> No
         elif kind == "tool_call" and data.get("finished", True):
             arguments = files.loads(data.get("input") or "{}")
             reading.tool(data["name"], arguments, time)
-            if data["name"] in ("write", "edit", "multiedit"):
+            if data["name"] in ("write", "edit", "multiedit") and "file_path" in arguments:
                 unreported_edits.pop(os.path.join(reading.facts.cwd, arguments["file_path"]), None)
 
 

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import os
 
-from fzf_ai.agents import content, files, protobuf
-from fzf_ai.agents.own_database import database_source
+from fzf_ai.agents import content, files
 from fzf_ai.agents.reader import Facts, Reader, Source, stem
 from fzf_ai.agents.reading import ASSISTANT, USER, Reading
 from fzf_ai.agents.registry import agents
-from fzf_ai.agents.uris import local_path
+from fzf_ai.agents.shared import protobuf
+from fzf_ai.agents.shared.database import Database, connect
+from fzf_ai.agents.shared.uris import local_path
 from fzf_ai.errors import describe
 from fzf_ai.memo import file_stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from sqlite3 import Connection
     from typing import Any
 
     from fzf_ai.agents.scan import Scan
@@ -29,8 +29,6 @@ class Cursor(Reader):
     other_programs = (("agent",), ("cursor", "agent"))
     prompt_flag = ""
     auto_approve_flags = ("--force",)
-    id_variable = "CURSOR_CONVERSATION_ID"
-    session_variables = (id_variable, "CURSOR_AGENT")
 
     def discover(self, scan: Scan) -> Iterator[Source]:
         # The chats may be under one root and their transcripts under another.
@@ -43,7 +41,7 @@ class Cursor(Reader):
         for chat in chats[scan.root]:
             if (id := os.path.basename(chat)) not in subagents:
                 transcript = transcripts.get(id)
-                if source := database_source(scan, chat + "/store.db") or transcript:
+                if source := scan.database_file(chat + "/store.db") or transcript:
                     yield _joined(source, id, chat, transcript)
         taken = subagents.union(os.path.basename(chat) for folders in chats.values() for chat in folders)
         for id, transcript in transcripts.items():
@@ -178,8 +176,7 @@ class _Chat:
             self.has_prompt = self.has_prompt or bool(text)
             self.reading.message(USER, text)
         elif role == ASSISTANT:
-            blocks = blocks["content"]
-            for block in [{"type": "text", "text": blocks}] if isinstance(blocks, str) else blocks:
+            for block in content.as_blocks(blocks["content"]):
                 if block.get("type") == "text":
                     self.reading.message(ASSISTANT, block["text"].rstrip().removesuffix("[REDACTED]"))
                 else:
@@ -188,21 +185,19 @@ class _Chat:
     def read_database(self) -> None:
         import sqlite3
 
-        from fzf_ai.agents.database import columns, connect
-
         try:
-            with connect(self.reading.source.path) as connection:
-                if columns(connection, "meta"):
-                    rows = connection.execute("SELECT CAST(value AS TEXT) FROM meta WHERE key = '0' AND value != ''")
-                    self.reading.each(rows.fetchall(), lambda row: self.read_root(connection, row[0]))
+            with connect(self.reading.source.path) as database:
+                if database.columns("meta"):
+                    rows = database.execute("SELECT CAST(value AS TEXT) FROM meta WHERE key = '0' AND value != ''")
+                    self.reading.each(rows.fetchall(), lambda row: self.read_root(database, row[0]))
         except sqlite3.DatabaseError as error:
             if not self.has_prompt:
                 raise
             self.reading.problem(describe(error))
 
-    def read_root(self, connection: Connection, encoded: str) -> None:
+    def read_root(self, database: Database, encoded: str) -> None:
         def blob(id: bytes) -> bytes:
-            row = connection.execute("SELECT CAST(data AS BLOB) FROM blobs WHERE id = ?", (id.hex(),)).fetchone()
+            row = database.execute("SELECT CAST(data AS BLOB) FROM blobs WHERE id = ?", (id.hex(),)).fetchone()
             return (row and row[0]) or b""
 
         def report(id: bytes) -> None:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 RECORD_LIMIT = 256 << 20
 CHUNK = 1 << 20
+HUGE_LINE = 8 << 20
+TOO_DEEP = "nested too deeply"
 TOO_LONG = f"longer than {RECORD_LIMIT >> 20} MB"
 _BASE64 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 
@@ -83,7 +85,7 @@ def loads_leniently(data: bytes | str) -> Any:
     try:
         return json.loads(data.decode("utf-8-sig", "replace") if isinstance(data, bytes) else data, strict=False)
     except RecursionError:
-        raise ValueError("nested too deeply") from None
+        raise ValueError(TOO_DEEP) from None
 
 
 def finish_long_line(file: IO[bytes], head: bytes, wanted: bool) -> tuple[bytes, int, bool]:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
-from fzf_ai.agents import files, locks
-from fzf_ai.agents.draft import Draft
+from fzf_ai.agents import files
 from fzf_ai.agents.reader import Facts, Reader, Running, Source
 from fzf_ai.agents.reading import ASSISTANT, USER, Reading
+from fzf_ai.agents.shared.draft import Draft
+from fzf_ai.agents.shared.side_files import lock_holders
 from fzf_ai.errors import UserError, describe
 from fzf_ai.memo import file_stamp
 
@@ -60,7 +61,7 @@ class Fx(Reader):
 
     def running(self, scan: Scan) -> Iterator[Running]:
         places = ("sessions/v2", "/lock"), ("sessions", "/session.lock")
-        return locks.holders((id, folder + lock) for parent, lock in places for id, folder in _folders(scan, parent))
+        return lock_holders((id, folder + lock) for parent, lock in places for id, folder in _folders(scan, parent))
 
 
 def _folders(scan: Scan, parent: str) -> Iterator[tuple[str, str]]:

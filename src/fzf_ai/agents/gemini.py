@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
-from fzf_ai.agents import files, parts
+from fzf_ai.agents import files
 from fzf_ai.agents.reader import Facts, Reader, Source
 from fzf_ai.agents.reading import ASSISTANT, USER, Reading
 from fzf_ai.agents.scan import Scan
+from fzf_ai.agents.shared import gemini_parts as parts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +29,6 @@ class Gemini(Reader):
     program = "gemini"
     prompt_flag = "-i"
     auto_approve_flags = ("--yolo",)
-    session_variables = ("GEMINI_CLI",)
 
     def discover(self, scan: Scan) -> Iterator[Source]:
         for project, directory in _directories(scan).items():
@@ -214,8 +214,8 @@ class _Log:
             self.facts.priority |= 2  # above the empty file that resuming can leave
 
     def count(self, tokens: dict[str, int]) -> None:
-        cached = tokens.get("cached") or 0
-        self.reading.usage(tokens["input"] - cached, tokens["output"] + (tokens.get("thoughts") or 0), cached)
+        output = tokens["output"] + (tokens.get("thoughts") or 0)
+        self.reading.usage_with_cached_input(tokens["input"], output, tokens.get("cached"))
 
 
 def _is_injected(text: str) -> bool:

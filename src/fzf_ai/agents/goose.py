@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from fzf_ai.agents import content, files, tables
+from fzf_ai.agents import content, files
 from fzf_ai.agents.reader import Facts, Reader, Source, option, stem
 from fzf_ai.agents.reading import ASSISTANT, USER, Reading
+from fzf_ai.agents.shared.database import Database, connect
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from sqlite3 import Connection, Row
+    from sqlite3 import Row
     from typing import Any
 
     from fzf_ai.agents.reader import Time
@@ -53,9 +54,9 @@ class Goose(Reader):
         return ["goose", "run", "--text", prompt, "--interactive"]
 
 
-def _list_sessions(connection: Connection) -> Iterator[tuple[str, Any, Any]]:
-    totals = {row[0]: row[1:] for row in connection.execute(_TOTALS)}
-    for row in tables.select(connection, "sessions", _SESSION):
+def _list_sessions(database: Database) -> Iterator[tuple[str, Any, Any]]:
+    totals = {row[0]: row[1:] for row in database.execute(_TOTALS)}
+    for row in database.select("sessions", _SESSION):
         yield row["id"], (*row[1:], totals.get(row["id"])), _utc(row["updated_at"])
 
 
@@ -65,18 +66,16 @@ def _utc(time: Time) -> Time:
 
 
 def _read_database(reading: Reading) -> None:
-    from fzf_ai.agents.database import connect
-
     def handle(row: Row) -> None:
         role, blocks, time, flags = row
         metadata = files.loads(flags or "{}")
         _message(reading, {"role": role, "content": files.loads(blocks), "created": time, "metadata": metadata})
 
-    with connect(reading.source.path) as connection:
-        if session := tables.find(connection, "sessions", _SESSION, reading.source.key):
+    with connect(reading.source.path) as database:
+        if session := database.find("sessions", _SESSION, reading.source.key):
             reading.each([dict(session)], lambda fields: _describe(reading, fields))
             if not reading.facts.excluded:
-                reading.each(tables.select(connection, "messages", _MESSAGE, _IN_ORDER, session["id"]), handle)
+                reading.each(database.select("messages", _MESSAGE, _IN_ORDER, session["id"]), handle)
 
 
 def _describe(reading: Reading, session: dict[str, Any]) -> None:

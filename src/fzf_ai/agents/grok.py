@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 
 from fzf_ai.agents import content, files
-from fzf_ai.agents.draft import REASONING, Draft
 from fzf_ai.agents.reader import Facts, Reader, Running, Source
 from fzf_ai.agents.reading import ASSISTANT, USER, Reading
+from fzf_ai.agents.shared.draft import REASONING, Draft
+from fzf_ai.agents.shared.openai_shapes import function_calls
 from fzf_ai.errors import UserError
 from fzf_ai.memo import file_stamp
 
@@ -118,8 +119,7 @@ class _Log:
         if kind == "tool_call":
             self.tool_call(update, time)
         elif kind == "turn_completed" and (usage := update.get("usage")):
-            cached = usage.get("cachedReadTokens") or 0
-            self.reading.usage(max(usage.get("inputTokens", 0) - cached, 0), usage.get("outputTokens"), cached)
+            self.reading.usage_with_cached_input(*map(usage.get, ("inputTokens", "outputTokens", "cachedReadTokens")))
         elif kind == "rewind_marker" and 0 <= (kept := update["target_prompt_index"]) < draft.position:
             draft.withdraw(lambda turn: turn > kept)
             draft.position = kept
@@ -152,9 +152,8 @@ class _Log:
             self.draft.say(USER, content.joined_text(line["content"]))
         elif kind == ASSISTANT:
             self.draft.say(ASSISTANT, content.joined_text(line.get("content")))
-            for call in line.get("tool_calls") or ():
-                function = call.get("function", call)
-                self.draft.tool(function["name"], function.get("arguments"))
+            for name, arguments in function_calls(line.get("tool_calls")):
+                self.draft.tool(name, arguments)
         elif kind == "reasoning":
             self.draft.say(REASONING, "\n".join(part["text"] for part in line.get("summary") or ()))
 

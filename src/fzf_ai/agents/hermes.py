@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import os
 
-from fzf_ai.agents import content, files, tables
+from fzf_ai.agents import content, files
 from fzf_ai.agents.reader import Facts, Reader, Source, option, stem
 from fzf_ai.agents.reading import ASSISTANT, USER, Reading
+from fzf_ai.agents.shared.database import Database, connect
+from fzf_ai.agents.shared.openai_shapes import function_calls
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
-    from sqlite3 import Connection, Row
+    from sqlite3 import Row
     from typing import Any
 
     from fzf_ai.agents.scan import Scan
@@ -27,7 +29,10 @@ _MESSAGE = "role content timestamp tool_calls reasoning codex_message_items acti
 _SAID = "WHERE session_id = ? AND role IN ('user', 'assistant') AND (active IS NOT 0 OR compacted) ORDER BY id"
 _AUTOMATED_SOURCES = ("tool", "cron", "kanban")
 _INJECTED_STARTS = ("[ASYNC DELEGATION", "[IMPORTANT:", "[System:")
-_INJECTED_ENDS = ("--- Attached Context ---", "--- Context Warnings ---")
+_INJECTED_ENDS = ("--- Attached Context ---", "--- Context Warnings ---", "[Runtime note:")
+_SKILL_CALL = '[IMPORTANT: The user has invoked the "'
+_AFTER_SKILL = "alongside the skill invocation: "
+_CRON_NOTICE = "[IMPORTANT: You are running as a scheduled cron job"
 _PARTS_PREFIX = "\0json:"
 
 
@@ -61,13 +66,11 @@ class Hermes(Reader):
         return "" if source.key else "only a snapshot is left, and Hermes resumes from its database"
 
 
-def _list_sessions(connection: Connection) -> Iterator[tuple[str, Any, Any]]:
-    from fzf_ai.agents.database import columns
-
-    active = "sum(active)" if "active" in columns(connection, "messages") else "NULL"
+def _list_sessions(database: Database) -> Iterator[tuple[str, Any, Any]]:
+    active = "sum(active)" if "active" in database.columns("messages") else "NULL"
     query = f"SELECT session_id, max(timestamp), max(id), count(*), {active} FROM messages GROUP BY session_id"
-    totals = {row[0]: row[1:] for row in connection.execute(query)}
-    sessions = {row["id"]: row for row in tables.select(connection, "sessions", _SESSION)}
+    totals = {row[0]: row[1:] for row in database.execute(query)}
+    sessions = {row["id"]: row for row in database.select("sessions", _SESSION)}
     continued = {
         row["parent_session_id"] for row in sessions.values() if _continues(row, sessions.get(row["parent_session_id"]))
     }
@@ -99,17 +102,15 @@ def _continues(session: Row, parent: Row | None) -> bool:
 
 
 def _read_database(reading: Reading) -> None:
-    from fzf_ai.agents.database import connect
-
     facts, id = reading.facts, reading.source.key
-    with connect(reading.source.path) as connection:
-        if not (session := tables.find(connection, "sessions", _SESSION, id)):
+    with connect(reading.source.path) as database:
+        if not (session := database.find("sessions", _SESSION, id)):
             return
-        children = tables.select(connection, "sessions", _SESSION, "WHERE parent_session_id = ?", id)
+        children = database.select("sessions", _SESSION, "WHERE parent_session_id = ?", id)
         if any(_continues(child, session) for child in children):
             facts.excluded = "continued under another id"
             return
-        lineage = _lineage(session, lambda id: tables.find(connection, "sessions", _SESSION, id))
+        lineage = _lineage(session, lambda id: database.find("sessions", _SESSION, id))
         chain = [session]  # oldest first
         for parent in lineage[1:]:
             if not _continues(chain[0], parent):
@@ -118,7 +119,7 @@ def _read_database(reading: Reading) -> None:
         if _is_subagent(chain[0]):
             facts.excluded = "subagent"
             return
-        rows = [row for link in chain for row in tables.select(connection, "messages", _MESSAGE, _SAID, link["id"])]
+        rows = [row for link in chain for row in database.select("messages", _MESSAGE, _SAID, link["id"])]
 
     _report(reading, map(dict, rows))
     reading.place(next((row["cwd"] for row in lineage if row["cwd"]), ""))
@@ -187,13 +188,22 @@ def _message(reading: Reading, message: Message) -> None:
     if message["role"] == ASSISTANT:
         reading.reasoning(message.get("reasoning"))
         reading.message(ASSISTANT, text, time)
-        for call in _decoded(message.get("tool_calls")):
-            function = call.get("function") or call
-            reading.tool(function["name"], function.get("arguments"), time)
-    elif not text.lstrip().startswith(_INJECTED_STARTS):
-        for mark in _INJECTED_ENDS:
-            text = text.partition(mark)[0]
-        reading.message(USER, text, time)
+        for name, arguments in function_calls(_decoded(message.get("tool_calls"))):
+            reading.tool(name, arguments, time)
+    else:
+        reading.message(USER, _typed(text.lstrip()), time)
+
+
+def _typed(text: str) -> str:
+    if text.startswith(_SKILL_CALL):
+        name = text.removeprefix(_SKILL_CALL).partition('"')[0]
+        _, has_words, words = text.rpartition(_AFTER_SKILL)
+        text = f"/{name} {_typed(words) if has_words else ''}"
+    elif text.startswith(_CRON_NOTICE):
+        text = text.partition("]\n\n")[2]
+    for mark in _INJECTED_ENDS:
+        text = text.partition(mark)[0]
+    return "" if text.startswith(_INJECTED_STARTS) else text
 
 
 READER = Hermes()

@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 
 from fzf_ai.agents import content
-from fzf_ai.agents.draft import REASONING, Draft
 from fzf_ai.agents.files import read_settings
-from fzf_ai.agents.reader import Facts, Reader, Source, operand
+from fzf_ai.agents.reader import Facts, Reader, Source
 from fzf_ai.agents.reading import ASSISTANT, USER, Reading
 from fzf_ai.agents.registry import agents
+from fzf_ai.agents.shared.draft import REASONING, Draft
+from fzf_ai.agents.shared.openai_shapes import function_calls
+from fzf_ai.agents.shared.side_files import each_line
 from fzf_ai.memo import file_stamp
 
 TYPE_CHECKING = False
@@ -36,7 +38,7 @@ class Kimi(Reader):
     def discover(self, scan: Scan) -> Iterator[Source]:
         buckets = scan.folders(scan.path("sessions"))
         index = scan.path("session_index.jsonl")
-        directories: dict[str, str] = scan.remember(index, lambda: _directories_by_id(scan, index), {})
+        directories: dict[str, str] = scan.remember(index, lambda: _directories_by_id(index), {})
         for bucket in filter(_is_current, buckets):
             for folder in scan.folders(bucket):
                 if source := scan.file(folder + _LOG):
@@ -57,8 +59,8 @@ class Kimi(Reader):
     def resume(self, source: Source, facts: Facts) -> list[str] | None:
         return None if facts.extra == _REMOTE else super().resume(source, facts)
 
-    def fork(self, source: Source, facts: Facts) -> list[str] | None:
-        return None if facts.extra == _REMOTE or _is_older(source) else [self.program, "fork", *operand(facts.id)]
+    def variables(self, source: Source, selecting: dict[str, str]) -> dict[str, str]:
+        return {"KIMI_SHARE_DIR" if _is_older(source) else "KIMI_CODE_HOME": root for root in selecting.values()}
 
     def caveat(self, source: Source, facts: Facts) -> str:
         if facts.extra == _REMOTE:
@@ -81,10 +83,9 @@ def _folder(source: Source) -> str:
     return os.path.dirname(source.path) if _is_older(source) else source.path.removesuffix(_LOG)
 
 
-def _directories_by_id(scan: Scan, path: str) -> dict[str, str]:
+def _directories_by_id(path: str) -> dict[str, str]:
     found: dict[str, str] = {}
-    reading = Reading("kimi", scan.root, Source(path, "", 0))
-    reading.json_lines(lambda line: found.update({line["sessionId"]: line["workDir"]}))
+    each_line(path, lambda line: found.update({line["sessionId"]: line["workDir"]}))
     return found
 
 
@@ -172,11 +173,10 @@ class _Log:
 
     def reply(self, parts: Any, calls: Any, time: Time) -> None:
         self.draft.end_message()
-        for part in [{"type": "text", "text": parts}] if isinstance(parts, str) else parts or ():
+        for part in content.as_blocks(parts):
             self.part(part, time, "reply")
-        for call in calls or ():
-            function = call.get("function", call)
-            self.tool(function["name"], function.get("arguments"), time)
+        for name, arguments in function_calls(calls):
+            self.tool(name, arguments, time)
 
     def part(self, part: dict[str, Any], time: Time, step: object) -> None:
         if part["type"] == "text":

@@ -5,15 +5,15 @@ from __future__ import annotations
 import os
 
 from fzf_ai.agents import content, files
-from fzf_ai.agents.draft import REASONING, Draft
 from fzf_ai.agents.reader import Facts, Reader, Running, Source, option, stem
 from fzf_ai.agents.reading import ASSISTANT, USER, Reading
+from fzf_ai.agents.shared.database import Database, connect
+from fzf_ai.agents.shared.draft import REASONING, Draft
 from fzf_ai.memo import file_stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from sqlite3 import Connection
     from typing import Any
 
     from fzf_ai.agents.scan import Scan
@@ -92,30 +92,26 @@ def _tool(draft: Draft, name: str, arguments: Any, time: Any = None) -> None:
     draft.tool("edit" if name in _EDITING_TOOLS else name, arguments, time)
 
 
-def _list_rows(connection: Connection) -> Iterator[tuple[str, Any, Any]]:
+def _list_rows(database: Database) -> Iterator[tuple[str, Any, Any]]:
     from zlib import crc32
 
-    from fzf_ai.agents.database import columns
-
-    if columns(connection, "conversations_v2"):
+    if database.columns("conversations_v2"):
         query = "SELECT conversation_id, key, max(updated_at) FROM conversations_v2 GROUP BY conversation_id"
-        yield from ((id, (cwd, time), time) for id, cwd, time in connection.execute(query))
-    if columns(connection, "conversations"):
-        for cwd, value in connection.execute("SELECT key, CAST(value AS BLOB) FROM conversations"):
+        yield from ((id, (cwd, time), time) for id, cwd, time in database.execute(query))
+    if database.columns("conversations"):
+        for cwd, value in database.execute("SELECT key, CAST(value AS BLOB) FROM conversations"):
             yield f"{_BY_DIRECTORY}{cwd}", crc32(value or b""), 0
 
 
 def _read_v1(draft: Draft) -> None:
-    from fzf_ai.agents.database import connect
-
     reading, facts, key = draft.reading, draft.reading.facts, draft.reading.source.key
     if key.startswith(_BY_DIRECTORY):
         query = "SELECT key, value, NULL FROM conversations WHERE key = ?"
     else:
         query = "SELECT key, value, created_at FROM conversations_v2 WHERE conversation_id = ? ORDER BY updated_at DESC"
         facts.priority = 1
-    with connect(reading.source.path) as connection:
-        row = connection.execute(query, (key.removeprefix(_BY_DIRECTORY),)).fetchone()
+    with connect(reading.source.path) as database:
+        row = database.execute(query, (key.removeprefix(_BY_DIRECTORY),)).fetchone()
     if not row:
         return
     cwd, value, facts.created = row

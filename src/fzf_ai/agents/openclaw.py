@@ -7,15 +7,15 @@ from __future__ import annotations
 
 import os
 
-from fzf_ai.agents import content, files, tables
+from fzf_ai.agents import content, files
 from fzf_ai.agents.pi import Entries
 from fzf_ai.agents.reader import Facts, Reader, Source, option, stem
 from fzf_ai.agents.reading import USER, Reading
+from fzf_ai.agents.shared.database import Database, connect
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from sqlite3 import Connection, Row
     from typing import Any
 
     from fzf_ai.agents.reader import Time
@@ -102,19 +102,13 @@ def _indexed_slots(path: str) -> dict[str, dict[str, Any]]:
     }
 
 
-def _optional_rows(connection: Connection, table: str, names: str, clause: str = "", *values: str) -> list[Row]:
-    from fzf_ai.agents.database import columns
-
-    return tables.select(connection, table, names, clause, *values) if columns(connection, table) else []
-
-
-def _slots(connection: Connection, id: str = "") -> dict[str, dict[str, Any]]:
+def _slots(database: Database, id: str = "") -> dict[str, dict[str, Any]]:
     """What is known of each transcript, or at least of `id`, apart from its events."""
     only = ("WHERE session_id = ?", id) if id else ()
-    slots = {row["session_id"]: dict(row) for row in _optional_rows(connection, "session_windows", _WINDOW, *only)}
+    slots = {row["session_id"]: dict(row) for row in database.select_if_present("session_windows", _WINDOW, *only)}
     if id:
         only = ("WHERE session_key = ?", slots[id]["session_key"]) if slots else ("WHERE current_session_id = ?", id)
-    nodes = {row["session_key"]: row for row in _optional_rows(connection, "session_nodes", _NODE, *only)}
+    nodes = {row["session_key"]: row for row in database.select_if_present("session_nodes", _NODE, *only)}
     for slot in slots.values():
         if node := nodes.get(slot["session_key"]):
             slot.update(spawned_by=node["spawned_by"], created_via=node["created_via"])
@@ -125,27 +119,24 @@ def _slots(connection: Connection, id: str = "") -> dict[str, dict[str, Any]]:
     return slots
 
 
-def _list_transcripts(connection: Connection) -> Iterator[tuple[str, Any, Any]]:
-    slots = _slots(connection)
+def _list_transcripts(database: Database) -> Iterator[tuple[str, Any, Any]]:
+    slots = _slots(database)
     rewrites = {
-        row[0]: row[1] for row in _optional_rows(connection, "transcript_rewrite_watermarks", "session_id generation")
+        row[0]: row[1] for row in database.select_if_present("transcript_rewrite_watermarks", "session_id generation")
     }
-    times = {row[0]: row[1] for row in _optional_rows(connection, "session_windows", "session_id updated_at")}
+    times = {row[0]: row[1] for row in database.select_if_present("session_windows", "session_id updated_at")}
     # Releases that still kept transcripts in files had this database too.
-    if _optional_rows(connection, "transcript_events", "seq", "LIMIT 1"):
-        for id, last in connection.execute("SELECT session_id, max(seq) FROM transcript_events GROUP BY session_id"):
+    if database.select_if_present("transcript_events", "seq", "LIMIT 1"):
+        for id, last in database.execute("SELECT session_id, max(seq) FROM transcript_events GROUP BY session_id"):
             yield id, (last, rewrites.get(id), slots.get(id)), times.get(id)
 
 
 def _read_database(reading: Reading) -> None:
-    from fzf_ai.agents.database import connect, select_list
-
     id, entries = reading.source.key, _Entries(reading)
-    with connect(reading.source.path) as connection:
-        wanted = select_list(connection, "transcript_events", "event_json", "event_zstd")
-        rows = connection.execute(f"SELECT {wanted} FROM transcript_events WHERE session_id = ? ORDER BY seq", [id])
+    with connect(reading.source.path) as database:
+        rows = database.stream("transcript_events", "event_json event_zstd", "WHERE session_id = ? ORDER BY seq", id)
         reading.each(rows, lambda row: entries.handle(files.loads(row[0] or _unpack(row[1]))))
-        _describe(reading, _slots(connection, id).get(id, {}))
+        _describe(reading, _slots(database, id).get(id, {}))
 
 
 def _unpack(data: bytes) -> bytes:

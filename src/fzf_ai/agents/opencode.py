@@ -5,15 +5,15 @@ from __future__ import annotations
 import os
 
 from fzf_ai import places
-from fzf_ai.agents import files, tables
+from fzf_ai.agents import files
 from fzf_ai.agents.reader import Facts, Reader, Source, stem
 from fzf_ai.agents.reading import ASSISTANT, USER, Reading
+from fzf_ai.agents.shared.database import Database, connect
 from fzf_ai.memo import file_stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
-    from sqlite3 import Connection
     from typing import Any
 
     from fzf_ai.agents.scan import Scan
@@ -62,6 +62,11 @@ class OpenCode(Reader):
     def resume(self, source: Source, facts: Facts) -> list[str] | None:
         return super().resume(source, facts) if source.key else None
 
+    def variables(self, source: Source, selecting: dict[str, str]) -> dict[str, str]:
+        chosen = selecting.get("OPENCODE_DB") or os.environ.get("OPENCODE_DB") or "opencode.db"
+        is_chosen = source.path == chosen or source.path.endswith(f"/{chosen}")
+        return selecting if is_chosen else selecting | {"OPENCODE_DB": source.path}
+
     def start(self, prompt: str) -> list[str]:
         return ["opencode", f"--prompt={prompt}"]
 
@@ -70,8 +75,6 @@ class OpenCode(Reader):
             return "it is only in the JSON store, which current OpenCode versions do not read"
         if not os.path.isdir(facts.cwd):
             return "OpenCode opens it, but cannot reply while its directory is missing"
-        if not f"/{source.path}".endswith("/" + (places.variable("OPENCODE_DB") or "opencode.db")):
-            return f"it needs OPENCODE_DB={source.path}, or the build of OpenCode that wrote it"
         return ""
 
     def files(self, source: Source, facts: Facts) -> list[str]:
@@ -86,31 +89,29 @@ class OpenCode(Reader):
 
 
 def _databases(scan: Scan) -> list[str]:
-    chosen = places.variable("OPENCODE_DB")
-    is_relative = chosen and not os.path.isabs(chosen)  # to the data folder, not to our directory
     if os.path.isfile(scan.root):
-        return [] if is_relative and scan.root == os.path.abspath(chosen) else [scan.root]
+        return [scan.root]
+    chosen = places.variable("OPENCODE_DB")
     paths = {source.path for source in scan.files(scan.root, ".db", "opencode")}
-    # An absolute one is a root of its own.
-    return sorted(paths | {os.path.normpath(scan.path(chosen))} if is_relative else paths - {chosen})
+    if chosen and not os.path.isabs(chosen):
+        paths.add(os.path.normpath(scan.path(chosen)))
+    return sorted(paths - {chosen})  # an absolute one is a root of its own
 
 
-def _list_sessions(connection: Connection) -> Iterator[tuple[str, Any, Any]]:
-    last_parts = dict(connection.execute(_LAST_PARTS).fetchall())
-    for row in tables.select(connection, "session", _SESSION, "WHERE parent_id IS NULL"):
+def _list_sessions(database: Database) -> Iterator[tuple[str, Any, Any]]:
+    last_parts = dict(database.execute(_LAST_PARTS).fetchall())
+    for row in database.select("session", _SESSION, "WHERE parent_id IS NULL"):
         yield row["id"], (*row[1:], last_parts[row["id"]]), row["time_updated"]
 
 
 def _read_database(reading: Reading) -> None:
-    from fzf_ai.agents.database import connect
-
     id, facts = reading.source.key, reading.facts
     parts: dict[str, list[str]] = {}
-    with connect(reading.source.path) as connection:
-        if not (row := tables.find(connection, "session", _SESSION, id)):
+    with connect(reading.source.path) as database:
+        if not (row := database.find("session", _SESSION, id)):
             return
-        messages = connection.execute(_MESSAGES, [id]).fetchall()
-        for message, part in connection.execute(_PARTS, [id, "reasoning" if reading.wants_reasoning else ""]):
+        messages = database.execute(_MESSAGES, [id]).fetchall()
+        for message, part in database.execute(_PARTS, [id, "reasoning" if reading.wants_reasoning else ""]):
             parts.setdefault(message, []).append(part)
 
     session = _Session(reading, row["directory"], row["title"], row["time_created"])

@@ -6,9 +6,9 @@ import os
 
 from fzf_ai import places
 from fzf_ai.agents import content
-from fzf_ai.agents.files import read_settings
 from fzf_ai.agents.reader import Facts, Reader, Source, stem
 from fzf_ai.agents.reading import ASSISTANT, USER, Reading
+from fzf_ai.agents.shared.side_files import setting, with_configured
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,14 +32,12 @@ class Pi(Reader):
     works_elsewhere = True
 
     def discover(self, scan: Scan) -> list[Source]:
-        settings = scan.path("settings.json")
-        configured = scan.remember(settings, lambda: str(read_settings(settings).get("sessionDir") or ""), "")
+        configured = setting(scan, "settings.json", "sessionDir")
         own_root = places.variable(_FOLDER_VARIABLE) and os.path.abspath(places.variable(_FOLDER_VARIABLE))
-        tops = {scan.path("sessions"), os.path.normpath(places.expand(configured))} - {own_root}
+        tops = {*with_configured(scan.path("sessions"), configured)} - {own_root}
         if scan.root == own_root:
             tops.add(own_root)
-        # A relative setting names a folder in each project, and nothing lists the projects.
-        folders = {folder for top in tops if os.path.isabs(top) for folder in (top, *scan.folders(top))}
+        folders = {folder for top in tops for folder in (top, *scan.folders(top))}
         sources = [source for folder in sorted(folders) for source in scan.files(folder, ".jsonl")]
         if configured:
             for source in sources:
@@ -110,6 +108,8 @@ class Entries:
         if text.startswith('<skill name="'):
             name = text.split('"', 2)[1]
             text = f"/skill:{name} {text.rpartition('</skill>')[2].strip()}"
+        elif text.startswith('<file name="'):  # from `pi @file`
+            text = content.without(text, "file")
         self.reading.message(USER, text, time)
 
     def reply(self, message: dict[str, Any], time: Time) -> None:

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import os
 
-from fzf_ai.agents import parts
-from fzf_ai.agents.draft import REASONING, Draft
-from fzf_ai.agents.files import read_settings
 from fzf_ai.agents.reader import Facts, Reader, Running, Source, stem
 from fzf_ai.agents.reading import ASSISTANT, USER, Reading
-from fzf_ai.agents.side_files import json_locks, with_configured
+from fzf_ai.agents.shared import gemini_parts as parts
+from fzf_ai.agents.shared.draft import REASONING, Draft
+from fzf_ai.agents.shared.side_files import json_locks, setting, with_configured
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,11 +25,9 @@ class Qwen(Reader):
     fork_flags = ("--fork-session",)
     prompt_flag = "-i"
     auto_approve_flags = ("--yolo",)
-    id_variable = "QWEN_CODE_SESSION_ID"
-    session_variables = (id_variable, "QWEN_CODE", "QWEN_CODE_PROJECT_DIR")
 
     def discover(self, scan: Scan) -> Iterator[Source]:
-        for base in with_configured(scan, scan.root, scan.path("settings.json"), _runtime_folder):
+        for base in with_configured(scan.root, setting(scan, "settings.json", "advanced", "runtimeOutputDir")):
             for project in scan.folders(f"{base}/projects"):
                 yield from scan.files(f"{project}/chats", ".jsonl")
                 yield from scan.files(f"{project}/chats/archive", ".jsonl")
@@ -56,13 +53,6 @@ class Qwen(Reader):
 
     def running(self, scan: Scan) -> Iterator[Running]:
         return json_locks(scan, scan.path("sessions"), "sessionId", "pid")
-
-
-def _runtime_folder(settings: str) -> str:
-    match read_settings(settings):
-        case {"advanced": {"runtimeOutputDir": str(folder)}}:
-            return folder
-    return ""
 
 
 def _project(path: str) -> str:
@@ -123,7 +113,7 @@ class _Log:
             prompt, cached = usage.get("promptTokenCount", 0), usage.get("cachedContentTokenCount", 0)
             # Providers differ on whether the reply's count includes its thoughts; the total always does.
             output = max(usage.get("candidatesTokenCount", 0), usage.get("totalTokenCount", 0) - prompt)
-            self.reading.usage(prompt - cached, output, cached)
+            self.reading.usage_with_cached_input(prompt, output, cached)
 
 
 READER = Qwen()

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import os
 
+from fzf_ai.errors import UserError
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -83,8 +85,6 @@ class Reader:
     fork_flags: tuple[str, ...] = ()  # added to the resume command, these make it fork
     prompt_flag: str | None = None  # what precedes a first prompt: an option, "--", or "" for nothing
     auto_approve_flags: tuple[str, ...] = ()
-    session_variables: tuple[str, ...] = ()  # set in the agent's own shells; a resumed agent must not inherit them
-    id_variable = ""  # the one among them that holds the conversation's id
     appends = False  # `read` can carry on where it stopped, given the same facts and state
     works_elsewhere = False  # a conversation can be carried on in a directory other than its own
 
@@ -114,6 +114,10 @@ class Reader:
             return None
         return [self.program, *filter(None, [self.prompt_flag]), prompt]
 
+    def variables(self, source: Source, selecting: dict[str, str]) -> dict[str, str]:
+        """What to set for `resume` and `fork`, given the variables that select the source's root."""
+        return selecting
+
     def with_flags(self, command: list[str], flags: Iterable[str]) -> list[str]:
         at = command.index("--") if "--" in command else len(command)
         return [*command[:at], *flags, *command[at:]]
@@ -132,6 +136,26 @@ class Reader:
     def retention_days(self, scan: Scan) -> tuple[float, str] | None:
         """After how long the agent deletes a conversation, and the setting that says so."""
         return None
+
+
+class Unavailable(Reader):
+    """Stands in for a plugin's reader that cannot be loaded. What it had indexed stays searchable."""
+
+    def __init__(self, agent: str, reason: str) -> None:
+        self.program = agent
+        self.reason = reason
+
+    def discover(self, scan: Scan) -> Iterable[Source]:
+        raise UserError(self.reason)
+
+    def read(self, reading: Reading) -> None:
+        raise UserError(self.reason)
+
+    def resume(self, source: Source, facts: Facts) -> list[str] | None:
+        return None
+
+    def caveat(self, source: Source, facts: Facts) -> str:
+        return self.reason
 
 
 def option(flag: str, value: str) -> list[str]:

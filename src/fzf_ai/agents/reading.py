@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any, TypeVar
 
+    from fzf_ai.agents.bulk import Bulk
     from fzf_ai.agents.reader import Time
 
     T = TypeVar("T")
@@ -33,6 +34,7 @@ class Reading:
     """One pass over one source. Readers call the methods; a consumer overrides those that start with `on_`."""
 
     wants_reasoning = False  # if not, a reader may skip reasoning unparsed
+    _bulk: Bulk | None = None  # once a huge line has been met
 
     def __init__(self, agent: str, root: str, source: Source) -> None:
         self.root = root
@@ -50,6 +52,10 @@ class Reading:
     def on_message(self, role: str, text: str, time: Time) -> None:
         pass
 
+    def on_message_part(self, role: str, text: str, time: Time) -> None:
+        """More of a message that is too large to be given at once."""
+        self.on_message(role, text, time)
+
     def on_reasoning(self, text: str) -> None:
         pass
 
@@ -61,8 +67,13 @@ class Reading:
 
     def message(self, role: str, text: str | None, time: Time = None) -> None:
         """What the person typed or the agent answered, with nothing injected."""
-        if text and (text := str.strip(text)):
+        if not (text and (text := str.strip(text))):
+            return
+        if self._bulk is None:
             self.on_message(role, text, time)
+        else:
+            for position, part in enumerate(self._bulk.expand(text)):
+                (self.on_message_part if position else self.on_message)(role, part, time)
 
     def reasoning(self, text: str | None) -> None:
         if self.wants_reasoning and text and (text := str.strip(text)):
@@ -98,6 +109,10 @@ class Reading:
         tokens[0] += input or 0
         tokens[1] += output or 0
         tokens[2] += cached or 0
+
+    def usage_with_cached_input(self, input: int | None, output: int | None, cached: int | None) -> None:
+        """For stores whose `input` counts the cache reads too."""
+        self.usage(max((input or 0) - (cached or 0), 0), output, cached)
 
     def place(self, cwd: object, branch: object = None) -> None:
         """Where the conversation is at this point. The first directory and the last branch are its own."""
@@ -152,6 +167,11 @@ class Reading:
                         break
                     if not wanted:
                         continue
+                    if len(line) > files.HUGE_LINE:
+                        from fzf_ai.agents.bulk import Bulk
+
+                        self._bulk = self._bulk or Bulk()
+                        line = self._bulk.shorten(line)
                 elif skip and skip(line):
                     continue
                 try:
@@ -173,9 +193,11 @@ class Reading:
     def _salvage(self, line: bytes, unfinished: int) -> Any:
         try:
             return None if line.removeprefix(b"\xef\xbb\xbf").isspace() else files.loads_leniently(line)
-        except ValueError:
+        except ValueError as error:
             if unfinished:
                 self.ends_torn = True
+            elif error.args == (files.TOO_DEEP,):
+                self.problem(files.TOO_DEEP)
             else:
                 self.problem("not valid JSON" if line else files.TOO_LONG)
             return None

@@ -12,8 +12,9 @@ from fzf_ai.memo import file_stamp, stat_stamp
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
-    from sqlite3 import Connection
     from typing import Any, TypeVar
+
+    from fzf_ai.agents.shared.database import Database
 
     T = TypeVar("T")
 
@@ -78,6 +79,15 @@ class Scan:
             return None
         return Source(path, stat_stamp(info), info.st_mtime, info.st_size)
 
+    def database_file(self, path: str) -> Source | None:
+        """A database that holds one conversation, whose latest turns may be in the write-ahead log alone."""
+        source = self.file(path)
+        if source and (log := self.file(path + "-wal")) and log.size:
+            source.stamp = database_stamp(path)
+            source.modified = max(source.modified, log.modified)
+            source.size += log.size
+        return source
+
     def remember(self, path: str, compute: Callable[[], T], default: T, stamp: Any = None) -> T:
         """Plain data worked out from `path`, computed again only when that file, or `stamp`, changes."""
         stamp = file_stamp(path) if stamp is None else stamp
@@ -92,15 +102,15 @@ class Scan:
         self.memory[path] = known
         return known[1]
 
-    def database(self, path: str, list_rows: Callable[[Connection], Iterable[tuple[str, Any, Any]]]) -> list[Source]:
+    def database(self, path: str, list_rows: Callable[[Database], Iterable[tuple[str, Any, Any]]]) -> list[Source]:
         """A source for each (key, change marker, time) that `list_rows` gives; it runs only if the file changed."""
 
         def compute() -> list[tuple[str, str, float]]:
-            from fzf_ai.agents.database import connect
+            from fzf_ai.agents.shared.database import connect
             from fzf_ai.agents.times import seconds
 
-            with connect(path) as connection:
-                return [(str(key), repr(marker), seconds(time)) for key, marker, time in list_rows(connection)]
+            with connect(path) as database:
+                return [(str(key), repr(marker), seconds(time)) for key, marker, time in list_rows(database)]
 
         if not self.file(path):
             return []

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 
 from fzf_ai.agents import content, files
-from fzf_ai.agents.completions import report_message
-from fzf_ai.agents.draft import REASONING, Draft
 from fzf_ai.agents.reader import Facts, Reader, Running, Source
 from fzf_ai.agents.reading import ASSISTANT, USER, Reading
 from fzf_ai.agents.scan import Scan
-from fzf_ai.agents.side_files import json_locks, with_configured
+from fzf_ai.agents.shared.draft import REASONING, Draft
+from fzf_ai.agents.shared.openai_shapes import report_message
+from fzf_ai.agents.shared.side_files import each_line, json_locks, setting, with_configured
 from fzf_ai.memo import file_stamp
 
 TYPE_CHECKING = False
@@ -56,7 +56,8 @@ class Vibe(Reader):
             history = _current_history(reading, folder)
             history.report()
             summary = history.summary
-        if summary and meta.get("title_source") != "manual":
+        title = " ".join(reading.facts.title.rstrip("….").split())
+        if summary and meta.get("title_source") != "manual" and " ".join(summary.split()).startswith(title):
             reading.facts.title = ""
 
     def files(self, source: Source, facts: Facts) -> list[str]:
@@ -68,13 +69,14 @@ class Vibe(Reader):
 
 
 def _stores(scan: Scan) -> list[str]:
-    return with_configured(scan, scan.path("logs", "session"), scan.path("config.toml"), _save_folder)
+    configured = setting(scan, "config.toml", "session_logging", "save_dir", load=_read_toml)
+    return with_configured(scan.path("logs", "session"), configured)
 
 
-def _save_folder(config: str) -> str:
+def _read_toml(path: str) -> dict[str, Any]:
     import tomllib
 
-    return str(tomllib.loads(files.read_text(config)).get("session_logging", {}).get("save_dir", ""))
+    return tomllib.loads(files.read_text(path))
 
 
 def _describe(reading: Reading, meta: dict[str, Any]) -> None:
@@ -102,7 +104,7 @@ def _opening_summary(folder: str, meta: dict[str, Any]) -> str:
         return bool(opening)
 
     if meta.get("parent_session_id"):
-        Reading("vibe", "", Source(folder + _LEGACY, "", 0)).json_lines(take)
+        each_line(folder + _LEGACY, take)
     return "".join(opening).strip()
 
 
@@ -198,8 +200,8 @@ class _History:
     def report(self) -> None:
         for draft in self.entries.values():
             draft.publish()
-        cached = self.tokens.get("cachedInputTokens") or 0
-        self.reading.usage((self.tokens.get("inputTokens") or 0) - cached, self.tokens.get("outputTokens"), cached)
+        get = self.tokens.get
+        self.reading.usage_with_cached_input(get("inputTokens"), get("outputTokens"), get("cachedInputTokens"))
 
 
 READER = Vibe()

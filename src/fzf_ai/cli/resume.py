@@ -19,16 +19,16 @@ def run(arguments: Arguments) -> int:
     if target and arguments.fork:
         raise UsageError("--in and --fork exclude each other")
 
-    def look_up(snapshot: Snapshot) -> tuple[Snapshot, Row, list[str]]:
+    def look_up(snapshot: Snapshot) -> tuple[Snapshot, Row, list[str], bool]:
         from fzf_ai.search.find import find_with_flags
 
         return snapshot, *find_with_flags(snapshot, reference)
 
-    snapshot, row, pasted = with_index(look_up)
+    snapshot, row, pasted, forks = with_index(look_up)
     from fzf_ai.picker.departure import choose
     from fzf_ai.resume.landing import CancelledError, Landing, Request
 
-    request = Request([*pasted, *arguments.passed_on], arguments.fork, arguments.yolo, arguments.cwd or "")
+    request = Request([*pasted, *arguments.passed_on], arguments.fork or forks, arguments.yolo, arguments.cwd or "")
     prints = arguments.print or arguments.json
     can_ask = sys.stdin.isatty() and sys.stderr.isatty()
     landing = Landing(snapshot.details(row), request, choose if can_ask else None)

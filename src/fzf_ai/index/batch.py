@@ -9,6 +9,7 @@ import sqlite3
 import stringzilla
 
 from fzf_ai.agents.reader import Facts
+from fzf_ai.agents.shared.database import KeptOpen
 from fzf_ai.agents.times import seconds
 from fzf_ai.errors import describe
 from fzf_ai.index import stores
@@ -70,7 +71,8 @@ def plan(jobs: list[Job], workers: int) -> list[list[Job]]:
 def read_batch(jobs: list[Job], directory: str) -> tuple[list[Any], list[Any]]:
     """An outcome for each job, and the segments written."""
     segments = SegmentWriter(directory)
-    outcomes = [_read(job, segments) for job in jobs]
+    with KeptOpen():
+        outcomes = [_read(job, segments) for job in jobs]
     segments.flush()
     return outcomes, segments.written
 
@@ -135,7 +137,11 @@ def _finish(job: Job, reading: Collector) -> tuple[Any, ...]:
     created = tally.created or seconds(facts.created) or updated
     place = {facts.agent, facts.id, facts.cwd, facts.model, facts.branch, *facts.directories, *facts.branches}
     reading.end_part(title, sorted(place))
-    resume = stores.reader_of(facts.agent).resume(source, facts)
+    try:
+        resume = stores.reader_of(facts.agent).resume(source, facts)
+    except Exception as error:  # it can still be found and read
+        resume = None
+        reading.problem(describe(error))
     texts = [facts.agent, facts.id, source.path, facts.cwd, facts.branch, facts.model, facts.parent, facts.cwd_digest]
     texts.append("\n".join(directory for directory in facts.directories if directory != facts.cwd))
     if not "".join(texts).isascii():  # SQLite takes valid UTF-8 only; the details keep the real bytes

@@ -75,7 +75,7 @@ class Launch:
 def foreign_variables() -> set[str]:
     """Ours, and those of an agent from whose shell we were started: they would confuse the one that we start."""
     if not _foreign:
-        _foreign.update([HOME_VARIABLE], *(agent.reader.session_variables for agent in agents().values()))
+        _foreign.update([HOME_VARIABLE], *(agent.session_variables for agent in agents().values()))
     return _foreign
 
 
@@ -119,8 +119,9 @@ def with_own_command(agent: str, argv: list[str]) -> list[str]:
 
 
 def launch_of(details: Details, argv: list[str], directory: str, flags: Sequence[str] = ()) -> Launch:
-    agent = details.facts.agent
-    return Launch(configured(agent, argv, flags), directory, agents()[agent].variables_selecting(details.root))
+    agent = agents()[details.facts.agent]
+    variables = agent.reader.variables(details.source, agent.variables_selecting(details.root))
+    return Launch(configured(agent.name, argv, flags), directory, variables)
 
 
 def resume_line(details: Details) -> str:
