@@ -60,6 +60,10 @@ class Collector(Reading):
             start = end
         self._add(role, text[start:])
 
+    def on_message_part(self, role: str, text: str, time: Time) -> None:
+        self.tally.prompt_characters += len(text) * (role == USER)
+        self._add(role, text)
+
     def _add(self, role: str, text: str) -> None:
         if self._size > PART_BYTES:
             self.end_part()
