@@ -32,9 +32,17 @@ def matching_passages(searcher: Searcher, row: Row, results: Results) -> str:
 
 def tsv(searcher: Searcher, results: Results, content: str) -> Iterator[bytes | memoryview]:
     """`content` is "all", "match" or "none"."""
-    snapshot, title = searcher.snapshot, searcher.annotations.title
+    # Asked for now: once printing has begun, it is too late to rebuild a damaged index.
     if len(results.rows) > 100 and content != "none":
-        snapshot.load_parts()
+        searcher.snapshot.load_parts()
+    elif content != "none":
+        for row in results.rows:
+            searcher.snapshot.parts(row.number)
+    return _tsv_pieces(searcher, results, content)
+
+
+def _tsv_pieces(searcher: Searcher, results: Results, content: str) -> Iterator[bytes | memoryview]:
+    snapshot, title = searcher.snapshot, searcher.annotations.title
     for row in results.rows:
         id, source, cwd = clean_line(row.id), clean_line(row.source), clean_line(row.cwd)
         when = iso_time(row.updated)
