@@ -30,7 +30,8 @@ def run(arguments: Arguments) -> int:
         from fzf_ai.cli.pick import open_picker
 
         view = View()
-        view.only, view.automated = [item.row.key for item in recovery.items], True
+        view.only = [item.row.key for item in recovery.items]
+        view.automated = any(item.row.automated for item in recovery.items)
         searcher.snapshot.close()  # the picker forks
         return open_picker("", view)
     if arguments.json:

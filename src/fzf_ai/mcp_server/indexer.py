@@ -3,7 +3,8 @@
 import gc
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from fzf_ai import config
@@ -31,25 +32,30 @@ class Indexer:
         os.close(requests)
         self._turn = threading.Lock()
         self._refreshing = False
-        self._latest: Snapshot | None = None
+        self._latest = Snapshot(empty=True)
 
-    def read(self, use: Callable[[Searcher], T]) -> T:
-        """As `with_index`. Calls take turns, so anything slow is for afterwards: the searcher stays usable."""
+    @contextmanager
+    def reading(self, use: Callable[[Searcher], T]) -> Iterator[T]:
+        """As `with_index`. Calls take turns at `use`, so what is slow or has effects belongs in the `with` block."""
         opened: list[Snapshot] = []
 
         def use_snapshot(snapshot: Snapshot) -> T:
             opened.append(snapshot)
-            # The rows and tables that the last call loaded hold until the index changes.
-            if not self._latest or self._latest.generation != snapshot.generation:
-                self._latest = snapshot
-            return use(Searcher(self._latest))
+            snapshot.reuse(self._latest)
+            return use(Searcher(snapshot))
 
-        with self._turn:
-            try:
-                return with_index(use_snapshot, start=self._start)
-            finally:
-                for snapshot in opened:
-                    snapshot.close()
+        try:
+            with self._turn:
+                result = with_index(use_snapshot, start=self._start)
+            yield result
+            self._latest = opened[-1]
+        finally:
+            for snapshot in opened:
+                snapshot.close()
+
+    def read(self, use: Callable[[Searcher], T]) -> T:
+        with self.reading(use) as result:
+            return result
 
     def _start(self, rebuild: bool) -> "Indexer":
         self._refreshing = True

@@ -1,6 +1,8 @@
 """The tools. Their docstrings and argument descriptions are what the model reads."""
 
 import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -19,7 +21,7 @@ from fzf_ai.render.listing import matching_passages, record
 from fzf_ai.search.find import find
 from fzf_ai.search.searcher import Searcher
 from fzf_ai.search.view import View
-from fzf_ai.views.showing import Showing
+from fzf_ai.views.showing import Showing, Shown
 from fzf_ai.views.statistics import statistics
 from fzf_ai.views.summary import summarise
 
@@ -39,6 +41,7 @@ _DAYS_REPORTED = 90
 class Tools:
     def __init__(self, indexer: Indexer) -> None:
         self._read = indexer.read
+        self._reading = indexer.reading
 
     def search_sessions(
         self,
@@ -83,7 +86,7 @@ class Tools:
         page: Page = 1,
     ) -> str:
         """Read a conversation as Markdown."""
-        return text_page(self._showing(id).conversation(query, context, include_tools).markdown, page)
+        return self._show(id, lambda showing: showing.conversation(query, context, include_tools), page)
 
     def session_summary(
         self,
@@ -94,10 +97,10 @@ class Tools:
         deep: Annotated[bool, Field(description="With generate, a longer summary")] = False,
     ) -> str:
         """A conversation's goal, edited files, latest request and where it stopped, with its summary if it has one."""
-        searcher, row = self._find(id)
-        if generate:
-            return summarise(searcher, row, deep).text
-        return briefing(searcher, [row], _OUTLINE_CHARACTERS, "summary")
+        with self._finding(id) as (searcher, row):
+            if generate:
+                return summarise(searcher, row, deep).text
+            return briefing(searcher, [row], _OUTLINE_CHARACTERS, "summary")
 
     def merge_context(
         self,
@@ -114,15 +117,15 @@ class Tools:
 
     def session_timeline(self, id: Id, page: Page = 1) -> str:
         """A conversation's instructions, file edits and commits, in order."""
-        return text_page(self._showing(id).timeline().markdown, page)
+        return self._show(id, Showing.timeline, page)
 
     def session_thread(self, id: Id, page: Page = 1) -> str:
         """The conversations that this one was forked or handed over from, and those that came of it."""
-        return text_page(self._showing(id).thread().markdown, page)
+        return self._show(id, Showing.thread, page)
 
     def session_xray(self, id: Id, page: Page = 1) -> str:
         """A conversation's duration, tokens, tool counts, edited files and branches."""
-        return text_page(self._showing(id).xray().markdown, page)
+        return self._show(id, Showing.xray, page)
 
     def session_insights(
         self, query: str = "", agent: AgentName = "", directory: Directory = "", include_automated: bool = False
@@ -142,8 +145,9 @@ class Tools:
         offset: Offset = 0,
     ) -> str:
         """Unfinished work, most urgent first: interrupted and recent conversations, and uncommitted changes."""
-        recovery = Recovery(self._read(lambda searcher: searcher), hours, time.time())
-        return list_page(recovery.items, offset, limit, recovery.record, **recovery.overview())
+        with self._reading(lambda searcher: searcher) as searcher:
+            recovery = Recovery(searcher, hours, time.time())
+            return list_page(recovery.items, offset, limit, recovery.record, **recovery.overview())
 
     def dirty_repos(self, limit: Limit = 20, offset: Offset = 0) -> str:
         """The repositories of the user's conversations that have uncommitted changes, most urgent first."""
@@ -152,14 +156,15 @@ class Tools:
 
     def resume_in_terminal(self, id: Id) -> str:
         """Resume a conversation in its own agent, in a new tmux window, for the user. Never with auto-approve."""
-        searcher, row = self._find(id)
-        return json_result(resume_in_window(searcher.snapshot.details(row), searcher.annotations.title(row)))
+        with self._finding(id) as (searcher, row):
+            return json_result(resume_in_window(searcher.snapshot.details(row), searcher.annotations.title(row)))
 
-    def _find(self, id: str) -> tuple[Searcher, Row]:
-        return self._read(lambda searcher: (searcher, find(searcher.snapshot, id)))
+    def _finding(self, id: str) -> AbstractContextManager[tuple[Searcher, Row]]:
+        return self._reading(lambda searcher: (searcher, find(searcher.snapshot, id)))
 
-    def _showing(self, id: str) -> Showing:
-        return Showing(*self._find(id))
+    def _show(self, id: str, view: Callable[[Showing], Shown], page: int) -> str:
+        with self._finding(id) as (searcher, row):
+            return text_page(view(Showing(searcher, row)).markdown, page)
 
 
 def _view(agent: str, directory: str, automated: bool) -> View:

@@ -19,7 +19,7 @@ _COMMIT = re.compile(
     rf"(?P<arguments>(?:[ \t]+{_WORD})*+)"
 )
 _MESSAGE = re.compile(rf" (?:-[a-z]*m *|--message[= ])({_WORD})")
-_HERE_DOCUMENT = re.compile(r"[^\n;&|]*<<-? *['\"]?\w+['\"]?[^\n]*\n\s*(.+)")
+_HERE_DOCUMENT = re.compile(r"[^\n;&|]*<<-? *['\"]?(\w++).*\n\s*+(?P<subject>.++)(?s:.*?)\n\s*\1\b")
 
 
 @dataclass
@@ -52,7 +52,7 @@ def commits(command: str) -> Iterator[str]:
         if "--dry-run" in arguments.split():
             continue
         if document := _HERE_DOCUMENT.match(command, call.start("arguments")):
-            yield document[1]
+            yield document["subject"]
         elif message := _MESSAGE.search(arguments):
             yield _unquoted(message[1]).strip().partition("\n")[0]
         else:
