@@ -85,7 +85,7 @@ class Copies:
             return stamp, "", False, ""
         if not problem and Source(*manifest.source).stamp != details.source.stamp:
             stamp = _UNSETTLED
-        incomplete = not all(os.path.lexists(file.path) for file in manifest.files)
+        incomplete = manifest.can_make_good(details.tally)
         return stamp, _stamp(key) if incomplete or problem else "", incomplete, "" if incomplete else problem
 
     def changes(self, known: dict[bytes, str]) -> tuple[list[tuple[str, Source]], list[bytes]]:

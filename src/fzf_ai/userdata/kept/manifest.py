@@ -4,11 +4,13 @@ import json
 import os
 from dataclasses import asdict, dataclass
 from typing import Any, Self
+from zlib import crc32
 
 from fzf_ai import places
 from fzf_ai.agents.files import read_bytes
 from fzf_ai.agents.reader import Source
 from fzf_ai.errors import UserError, describe
+from fzf_ai.index.details import Tally
 from fzf_ai.userdata.database import VERSION
 from fzf_ai.userdata.kept import MANIFEST
 from fzf_ai.userdata.kept.disk import sync_file, sync_folder
@@ -39,12 +41,17 @@ class Substance:
     opening_crc32: int
     created: float
 
+    @classmethod
+    def of(cls, tally: Tally) -> Self:
+        # An opening such as "hi" gives way to a later prompt, so it says nothing.
+        opening = crc32(tally.opening.encode()) if " " in tally.opening else 0
+        return cls(tally.messages, sum(tally.problems.values()), opening, tally.created)
+
     def holds_all_of(self, earlier: Self) -> bool:
         return (
             self.messages >= earlier.messages
             and self.damaged_records <= earlier.damaged_records
             and self.created == earlier.created
-            # An opening such as "hi" gives way to a later prompt, and is recorded as 0.
             and earlier.opening_crc32 in (0, self.opening_crc32)
         )
 
@@ -68,6 +75,11 @@ class Manifest:
     @property
     def is_of_this_home(self) -> bool:
         return (self.home or os.path.expanduser("~")) == places.home()
+
+    def can_make_good(self, original: Tally) -> bool:
+        """Whether the original has lost something along with a file that can be put back."""
+        whole = Substance.of(original).holds_all_of(self.substance)
+        return not whole and not all(os.path.lexists(file.path) for file in self.files)
 
     @classmethod
     def load(cls, folder: str) -> Self:

@@ -5,7 +5,6 @@ import os
 import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from zlib import crc32
 
 from fzf_ai import places
 from fzf_ai.agents.registry import agents
@@ -106,7 +105,12 @@ def _renew(folder: str, details: Details, old: Manifest) -> Manifest:
         # A rewind was appended, or another of its files is gone or damaged: add to the copy, and give up nothing.
         retained = {file.path: file for file in old.files if file.path not in grown}
         if retained:
-            new = replace(new, paths=sorted({*old.paths, *new.paths}), substance=old.substance)
+            new = replace(new, substance=old.substance)
+    elif agents()[new.agent].reader.appends and new.main == old.main and old.main in grown:
+        # Side files can expire before the transcript. In other stores, one that is gone has been superseded.
+        retained = {file.path: file for file in old.files if not os.path.isfile(file.path)}
+    if retained:
+        new = replace(new, paths=sorted({*old.paths, *new.paths}))
     try:
         files = [grown.get(file.path, file) for file in new.files if file.path not in retained]
         files = [file if _is_unchanged(file) else archive.extend(folder, file) for file in files]
@@ -141,16 +145,14 @@ def _sweep(folder: str, manifest: Manifest) -> None:
 
 def _describe(details: Details) -> Manifest | None:
     """The conversation as it is in its store, with nothing copied yet."""
-    facts, tally, main = details.facts, details.tally, details.source.path
+    facts, main = details.facts, details.source.path
     if not (own := own_paths(details)):
         return None
     paths = sorted({*own, *facts.depends})
     files = [archive.empty(path) for path in sorted({main, *(file for path in paths for file in _files_in(path))})]
-    opening = crc32(tally.opening.encode()) if " " in tally.opening else 0
-    substance = Substance(tally.messages, sum(tally.problems.values()), opening, tally.created)
     home = os.environ.get(places.HOME_VARIABLE, "")
     source = json.loads(json.dumps(details.source.fields()))  # as it will be loaded
-    return Manifest(facts.agent, facts.id, home, details.root, source, paths, files, substance)
+    return Manifest(facts.agent, facts.id, home, details.root, source, paths, files, Substance.of(details.tally))
 
 
 def _files_in(path: str) -> Iterator[str]:
