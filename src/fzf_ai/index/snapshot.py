@@ -109,7 +109,7 @@ class Snapshot:
     def reuse(self, earlier: Snapshot) -> None:
         """Take over what `earlier` has loaded, if the index has not changed since."""
         if earlier.generation == self.generation:
-            self._all_rows, self._parts, self._owners = earlier._all_rows, earlier._parts, earlier._owners
+            self._all_rows, self._parts, self._owners = earlier._all_rows, earlier._parts, dict(earlier._owners)
 
     def detach(self) -> None:
         """Load what searching needs and let go of the catalog, as a long-lived or forking process must."""
