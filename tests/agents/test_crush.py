@@ -88,3 +88,12 @@ def test_a_data_folder_elsewhere_belongs_to_its_latest_project(home, monkeypatch
     assert (found.facts.cwd, ask(found, "resume")) == ("/2027", ["crush", "--session", "one", "--data-dir", data])
     assert (ask(found, "fork"), ask(found, "resume_in", "/new"), ask(found, "files")) == (None, None, [])
     assert (READER.start("Go on"), READER.auto_approve_flags) == (None, ("--yolo",))
+
+
+def test_the_prompt_that_crush_sends_after_a_summary_is_not_the_users(home):
+    write(
+        home,
+        CHAT,
+        message("user", LATER, part("text", text="The previous session was interrupted because it got too long")),
+    )
+    assert [said(found) for found in read_all("crush")] == [OPENING]

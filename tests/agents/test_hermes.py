@@ -32,8 +32,14 @@ def test_reads_a_conversation(home):
         message("user", "See this\n\n--- Context Warnings ---\nnoise\n--- Attached Context ---\nnoise"),
         message("user", '\0json:[{"type": "image_url"}, {"type": "text", "text": "And this"}]'),
         message("assistant", "", codex_message_items=[{"content": [{"type": "output_text", "text": "Seen"}]}]),
-        model="opus", git_branch="dev", archived=1, estimated_cost_usd=0.5,
-        input_tokens=10, output_tokens=5, cache_read_tokens=40, cache_write_tokens=3,
+        model="opus",
+        git_branch="dev",
+        archived=1,
+        estimated_cost_usd=0.5,
+        input_tokens=10,
+        output_tokens=5,
+        cache_read_tokens=40,
+        cache_write_tokens=3,
     )
     [found] = read_all("hermes")
     assert events(found) == [
@@ -116,3 +122,22 @@ def test_commands_name_the_profile(home, monkeypatch):
     write_text(home / "other/active_profile", "work\n")
     assert ask(one, "resume") == ["hermes", "-p", "default", "--resume", "one"]
     assert (ask(one, "fork"), READER.start("Go on"), READER.auto_approve_flags) == (None, None, ("--yolo",))
+
+
+SKILL = '[IMPORTANT: The user has invoked the "review" skill.]\n\nnoise\n\n'
+WORDS = "An instruction alongside the skill invocation: "
+CRON = '[IMPORTANT: You are running as a scheduled cron job. Say "[SILENT]" or noise.]\n\n'
+
+
+@pytest.mark.parametrize(
+    ("stored", "typed"),
+    [
+        (f"{SKILL}{WORDS}the parser\n\n[Runtime note: noise]", "/review the parser"),
+        (SKILL, "/review"),
+        (f"{CRON}Check the backups", "Check the backups"),
+        (f"{SKILL}{WORDS}{CRON}the backups", "/review the backups"),
+    ],
+)
+def test_the_words_inside_a_skill_call_or_a_scheduled_job(home, stored, typed):
+    write(home, Chat(1, [(stored, "Done")]))
+    assert [said(found) for found in read_all("hermes")] == [[("user", typed), ("assistant", "Done")]]

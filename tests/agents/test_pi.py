@@ -84,3 +84,8 @@ def test_with_a_custom_folder_everything_resumes_by_path(home, monkeypatch, ways
     ]
     commands = sorted(ask(found, "resume") for found in read_all("pi"))
     assert commands == sorted(["pi", "--session", str(file)] for file in written)
+
+
+def test_a_file_given_on_the_command_line_is_not_typed(home):
+    write(home, CHAT, message("user", '<file name="/a.txt">\nnoise\n</file>\nExplain this', LATER))
+    assert [said(found) for found in read_all("pi")] == [[*OPENING, ("user", "Explain this")]]

@@ -124,8 +124,9 @@ def test_a_legacy_summary_is_no_prompt_even_after_an_import(home):
     assert (said(old), old.facts.title, old.facts.parent) == ([("user", "next")], "", "compacted")
     provenance = {"import_provenance": {"source": {"backend": "legacy", "session_id": OLD.id}}}
     vibe.write(home, Chat(1, [("digest", ""), ("next", "")]), runtime=provenance)
+    write_json(vibe.folder(home, CHAT) / "meta.json", vibe.meta(CHAT, title="Made later", title_source="auto"))
     new = by_id("vibe")[CHAT.id]
-    assert (said(new), new.facts.parent) == ([("user", "next")], OLD.id)
+    assert (said(new), new.facts.parent, new.facts.title) == ([("user", "next")], OLD.id, "Made later")
 
 
 def test_a_variable_and_a_setting_move_the_store(home, monkeypatch):

@@ -53,7 +53,11 @@ def _only(rows: list[Row], reference: str) -> Row:
 
 def _from_command(snapshot: Snapshot, command: str) -> tuple[Row, list[str], bool]:
     program, *words = _agent_words(command) or [""]
-    found = _named_by_id(snapshot, program, words) or _named_otherwise(snapshot, program, words)
+    found = (
+        _named_by_id(snapshot, program, words, exact=True)
+        or _named_otherwise(snapshot, program, words)
+        or _named_by_id(snapshot, program, words, exact=False)
+    )
     if not found:
         raise UserError(f"no conversation has an id that is in {command!r}")
     row, position = found
@@ -96,13 +100,12 @@ def _values(words: list[str]) -> list[tuple[int, str]]:
     return sorted((value for value in values if value[1]), key=lambda value: before[value[0]] not in _BEFORE_AN_ID)
 
 
-def _named_by_id(snapshot: Snapshot, program: str, words: list[str]) -> tuple[Row, int] | None:
-    for exact in (True, False):
-        for position, value in _values(words):
-            rows = [row for row in snapshot.with_id(value) if row.id == value or not exact]
-            rows = [row for row in rows if row.resume and row.resume[0] == program] or rows * exact
-            if rows:
-                return _only(rows, value), position
+def _named_by_id(snapshot: Snapshot, program: str, words: list[str], exact: bool) -> tuple[Row, int] | None:
+    for position, value in _values(words):
+        rows = [row for row in snapshot.with_id(value) if row.id == value or not exact]
+        rows = [row for row in rows if row.resume and row.resume[0] == program] or rows * exact
+        if rows:
+            return _only(rows, value), position
     return None
 
 
