@@ -31,8 +31,12 @@ def test_reads_a_conversation(home):
         message("user", "Recap", LATER, userVisible=False),
         message("user", "Context", LATER, turnContext=True),
         message("user", "Compacted away", CHAT.start - 1, agentVisible=False),
-        model_config_json={"model_name": "gpt"}, goose_mode="auto", parent_session_id="zero",
-        accumulated_input_tokens=10, accumulated_output_tokens=5, archived_at="2026-10-01 00:00:00",
+        model_config_json={"model_name": "gpt"},
+        goose_mode="auto",
+        parent_session_id="zero",
+        accumulated_input_tokens=10,
+        accumulated_output_tokens=5,
+        archived_at="2026-10-01 00:00:00",
     )
     [found] = read_all("goose")
     assert events(found) == [
