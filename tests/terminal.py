@@ -67,7 +67,8 @@ class Terminal:
         self.close()
 
     def screen(self, colours=False):
-        return self.tmux("capture-pane", "-p", "-J", *["-e"] * colours)
+        lines = self.tmux("capture-pane", "-p", "-J", *["-e"] * colours).split("\n")
+        return "\n".join(line.rstrip() for line in lines)
 
     def press(self, *keys):
         self.tmux("send-keys", *keys)

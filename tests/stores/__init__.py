@@ -5,6 +5,7 @@ replaces it the way the agent would, and `delete(home, chat)`.
 """
 
 import json
+import os
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from importlib import import_module
@@ -13,6 +14,8 @@ from uuid import UUID
 from fzf_ai.agents.registry import agents
 from fzf_ai.agents.scan import Scan
 from fzf_ai.agents.transcript import Transcript
+
+_RUN = os.getpid()
 
 
 @dataclass
@@ -26,7 +29,8 @@ class Chat:
     id: str = ""
 
     def __post_init__(self):
-        self.id = self.id or str(UUID(int=(0xA0000000 + self.number) << 96 | self.number, version=4))
+        # Tests that run side by side share the process table, where one's fake agent must not look like another's.
+        self.id = self.id or str(UUID(int=(0xA0000000 + self.number) << 96 | _RUN << 24 | self.number, version=4))
 
     def messages(self):
         """(role, text, epoch seconds) for each message."""

@@ -7,9 +7,10 @@ import time
 from fzf_ai.config import CHOICES
 from fzf_ai.errors import UserError, describe
 from fzf_ai.picker import invocation
-from fzf_ai.picker.invocation import PREVIEW_STEPS, QUIT, RELOAD, RELOAD_AND_RETURN
+from fzf_ai.picker.invocation import NEAR_THE_END, PREVIEW_STEPS, QUIT, RELOAD, RELOAD_AND_RETURN, RETURNED
 from fzf_ai.picker.keys import bound_keys
 from fzf_ai.picker.pane import Pane
+from fzf_ai.picker.status import scope_at
 from fzf_ai.text import clean_line
 
 TYPE_CHECKING = False
@@ -42,8 +43,10 @@ class Actions:
         self.pane = Pane(state.style)
         self.outcome: Outcome | None = None
         self._keeps_listing = False  # the next reload shows the listing that is already made
-        self._returns_from: tuple[Listing, int] | None = None
-        self._waiting_key = ""  # pressed before the index had an answer
+        self._returns_from: Listing | None = None  # set while a reload in place is under way
+        self._goes_to_last = False
+        self._first_valid_serial = 0  # earlier listings had another scope, place or order
+        self._waiting: Request | None = None  # a key pressed before the index had an answer
         self._shown_since = time.monotonic()
         self._chores: list[Callable[[], object]] = [wire.sweep]
 
@@ -65,8 +68,8 @@ class Actions:
     def on_rows(self, request: Request) -> str:
         state, is_typed = self.state, request.query != self.state.listing.query
         if is_typed:
-            state.notice, state.cursor, state.selection = "", None, []
-            self._waiting_key, self._shown_since = "", time.monotonic()
+            self._forget_cursor()
+            state.notice, self._waiting, self._shown_since = "", None, time.monotonic()
         # A popup's size is known only once it is open.
         state.geometry.columns, state.geometry.lines = request.columns, request.lines
         if is_typed or not self._keeps_listing:
@@ -75,41 +78,48 @@ class Actions:
         return state.rows_text()
 
     def _reload_in_place(self, request: Request, search: bool = True) -> str:
-        """The cursor and the selection stay with their conversations."""
-        state = self.state
-        self._returns_from = state.locate(request.tokens[0]) if request.tokens else None
-        if not self._returns_from or self._returns_from[0].query != request.query:
+        """The cursor and the selection stay with their conversations, which fzf alone would not see to."""
+        state, found = self.state, self.state.locate(request.token)
+        if not found or found[0].query != request.query:
             return RELOAD
-        state.cursor, *selected = [row.key for row in state.rows_of(request.tokens)]
-        state.selection = selected if request.selected else []
-        if search:
-            state.search(request.query)
+        if not self._returns_from:  # else one is under way, and fzf may have dropped the selection already
+            state.selection = [row.key for row in state.rows_of(request.selection)]
+        self._returns_from, state.cursor = found[0], found[0].results.rows[found[1]].key
+        state.search(request.query, None if search else state.listing.results).reach(found[0].shown - NEAR_THE_END - 1)
         self._keeps_listing = True
         return RELOAD_AND_RETURN
 
     def on_loaded(self, request: Request) -> str:
-        state = self.state
-        if self._returns_from and state.cursor and request.position < request.count:
+        state, found = self.state, self.state.locate(request.token)
+        if found and found[0] is not state.listing:
+            return ""  # another reload is to follow
+        if self._returns_from and state.cursor and not self._goes_to_last:
             # The cursor may have moved while the rows were loading.
-            state.cursor = self._returns_from[0].results.rows[: max(request.position, 1)][-1].key
+            state.cursor = self._returns_from.results.rows[: max(request.position, 1)][-1].key
         moves = [f"pos({at})+select" for key in state.selection if (at := state.listing.position_of(key))]
         if state.cursor:
             moves.append(f"pos({state.listing.position_of(state.cursor) or request.position})")
-        state.cursor, state.selection, self._returns_from = None, [], None
-        return "+".join([*moves, "unbind(load)"])
+        self._forget_cursor()
+        return "+".join([*moves, RETURNED])
+
+    def _forget_cursor(self) -> None:
+        self.state.cursor, self.state.selection, self._returns_from, self._goes_to_last = None, [], None, False
 
     def on_more(self, request: Request) -> str:
+        if self._is_short(request):  # fzf 0.67 drops a reload that is the answer to a background request
+            self.wire.send(invocation.transform("extend"))
+        return ""
+
+    def _is_short(self, request: Request) -> bool:
         listing = self.state.listing
-        is_short = request.count == listing.shown < len(listing.results.rows) and request.query == listing.query
-        return invocation.transform("extend") if is_short else ""
+        return request.count == listing.shown < len(listing.results.rows) and request.query == listing.query
 
     def on_extend(self, request: Request) -> str:
-        state, listing = self.state, self.state.listing
-        if not self.on_more(request):
+        if not self._is_short(request):
             return ""
-        reload = self._reload_in_place(request, search=False)
+        reload, listing = self._reload_in_place(request, search=False), self.state.listing
         if request.position == request.count:  # only a jump gets here: to the last row, or around from the first
-            state.cursor, self._returns_from = listing.results.rows[-1].key, None
+            self.state.cursor, self._goes_to_last = listing.results.rows[-1].key, True
             listing.reach(len(listing.results.rows))
         listing.reach(3 * listing.shown)
         return reload
@@ -117,8 +127,8 @@ class Actions:
     def follow_refresh(self) -> None:
         state = self.state
         changed = state.follow_refresh()
-        if self._waiting_key:
-            self.wire.send(invocation.transform(self._waiting_key))
+        if self._waiting:
+            self.wire.send(invocation.transform(self._waiting.name))
         if changed:
             self._chores.append(self._announce_refresh)
             self.do_a_chore()
@@ -128,7 +138,8 @@ class Actions:
             self._chores.append(self._announce_refresh)
 
     def on_refreshed(self, request: Request) -> str:
-        if request.position <= 1 and not request.selected and time.monotonic() - self._shown_since < _UNSEEN_SECONDS:
+        is_untouched = request.position <= 1 and not request.selection and not self._returns_from
+        if is_untouched and time.monotonic() - self._shown_since < _UNSEEN_SECONDS:
             return RELOAD
         return self._reload_in_place(request)
 
@@ -141,7 +152,7 @@ class Actions:
 
     def _page(self, request: Request) -> str:
         self.pane.size = request.pane_columns, request.pane_lines
-        if not (found := self.state.locate(request.tokens[0]) if request.tokens else None):
+        if not (found := self.state.locate(request.token)):
             return ""
         listing, index = found
         self._chores = [chore for chore in self._chores if chore in (self.wire.sweep, self._announce_refresh)]
@@ -179,9 +190,9 @@ class Actions:
         return self._start_over()
 
     def _start_over(self) -> str:
-        """Searched now, so that a key pressed before the reload acts on the new rows."""
-        self.state.notice, self.state.cursor, self.state.selection = "", None, []
-        self.state.search(self.state.listing.query).is_a_fresh_start = self._keeps_listing = True
+        self._forget_cursor()
+        self.state.notice = ""
+        self._first_valid_serial, self._keeps_listing = self.state.search(self.state.listing.query).serial, True
         return f"first+change-nth({invocation.SCOPE_FIELDS[self.state.view.scope]})+{RELOAD}"
 
     def on_scope(self, request: Request) -> str:
@@ -194,9 +205,9 @@ class Actions:
         return self._cycle("sort")
 
     def on_click(self, request: Request) -> str:
-        if request.clicked not in CHOICES["scope"]:
+        if not (scope := scope_at(request.clicked_column)):
             return ""
-        self.state.view.scope = request.clicked
+        self.state.view.scope = scope
         return self._start_over()
 
     def on_automated(self, request: Request) -> str:
@@ -214,15 +225,23 @@ class Actions:
         from fzf_ai.picker.completion import complete
 
         if not (completed := complete(request.query, self.state.searcher.snapshot.rows())):
-            return "toggle+down"
+            return self._toggle(request)
         query, choices = completed
         self.state.search(query)
         self.state.notice, self._keeps_listing = "  ".join(choices[:12]), True
         return f"change-query:{query}"
 
+    def _toggle(self, request: Request) -> str:
+        if not self._returns_from:
+            return "toggle+down"
+        selection = self.state.selection
+        for row in self.state.rows_of([request.token]):
+            selection.remove(row.key) if row.key in selection else selection.append(row.key)
+        return "down"
+
     def on_preview(self, request: Request) -> str:
-        if request.query and len(bound_keys()["preview"].key) == 1:
-            return "put"
+        if request.query and len(key := bound_keys()["preview"].key) == 1:
+            return f"put:{key}"
         self.state.geometry.hidden = not self.state.geometry.hidden
         return self._lay_out(request)
 
@@ -256,11 +275,13 @@ class Actions:
     def _on_rows(self, request: Request) -> str:
         from fzf_ai.picker import row_keys
 
-        state, self._waiting_key = self.state, ""
+        state, self._waiting = self.state, None
         rows = self._meant_rows(request)
         if not rows and request.name != "help":
             if state.refresh:
-                self._waiting_key, state.notice = request.name, "waiting for the index…"
+                self._waiting, state.notice = request, "waiting for the index…"
+                if request.query != state.listing.query:
+                    state.search(request.query)
             else:
                 state.notice = ""
             return ""
@@ -276,14 +297,13 @@ class Actions:
 
     def _meant_rows(self, request: Request) -> list[Row]:
         """The selection, or the row under the cursor; but if fzf still shows an earlier search, the best match."""
-        state = self.state
-        found = state.locate(request.tokens[0]) if request.tokens else None
-        if (
-            found
-            and found[0].query == request.query
-            and (found[0] is state.listing or not state.listing.is_a_fresh_start)
-        ):
-            return state.rows_of(request.tokens[1:])
-        results = state.search(request.query).results
+        state, found = self.state, self.state.locate(request.token)
+        if self._returns_from and state.selection:
+            return [row for row in state.listing.results.rows if row.key in state.selection]
+        is_current = found and found[0].query == request.query and found[0].serial >= self._first_valid_serial
         # A guess at a typo is no answer while the word itself may yet be indexed.
+        is_guess = found and found[0].results.notes and request.position <= 1 and not request.selection
+        if is_current and not is_guess:
+            return state.rows_of(request.selection or [request.token])
+        results = state.searcher.search(request.query, state.view)
         return [] if state.refresh and results.notes else results.rows[:1]

@@ -87,7 +87,7 @@ def _delete(state: State, rows: list[Row]) -> None:
 
     for row in rows:
         paths = trash.files_to_trash(state.searcher.snapshot, row)
-        question = f"Move “{row.title}” to the trash? Any mark, summary or kept copy of it is removed too."
+        question = f"Move “{row.title}” to the trash? {trash.CONSEQUENCES}"
         if dialog.choose("\n".join([question, *map(places.abbreviate, paths)]), ["No", "Yes, move to the trash"]) != 1:
             return
         trash.trash(row.key, paths)

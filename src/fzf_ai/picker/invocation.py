@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from select import select
 
 from fzf_ai import config, memo, places
 from fzf_ai.errors import UserError
@@ -43,7 +44,11 @@ def transform(name: str) -> str:
 
 
 RELOAD = f"reload-sync[{ask('rows')}]"
-RELOAD_AND_RETURN = f"rebind(load)+{RELOAD}"  # the load event then puts the cursor back
+# The load event puts the cursor back by way of an event that never happens by itself. Unbinding `load` would come
+# too late for the first one, which fzf has looked up before it acts on `start`.
+_RETURN = "jump-cancel"
+RELOAD_AND_RETURN = f"rebind({_RETURN})+{RELOAD}"
+RETURNED = f"unbind({_RETURN})"
 QUIT = "print-query"  # unlike an abort, this adds the query to the history
 
 
@@ -53,12 +58,13 @@ def _key_action(key: Key) -> str:
     return key.action or transform(key.name)
 
 
-def _bindings(returning: bool) -> list[str]:
+def _bindings(returning: bool, typed_ahead: bool) -> list[str]:
     # Rows come a page at a time, and the shell alone can tell whether more are needed.
     more = f'test "$FZF_POS" -gt $((FZF_MATCH_COUNT - {NEAR_THE_END})) || exit 0; {ask("more")}'
     events = {
-        "start": "ignore" if returning else "unbind(load)",
-        "load": transform("loaded"),
+        "start": "ignore" if returning else RETURNED,
+        "load": f"trigger({_RETURN})",
+        _RETURN: transform("loaded"),
         "change": f"first+{RELOAD}",
         "focus": f"bg-transform[{more}]",
         "resize": transform("resize"),
@@ -67,6 +73,8 @@ def _bindings(returning: bool) -> list[str]:
         "preview-scroll-up": _key_action(Key("", "wheel-up", "")),
         "preview-scroll-down": _key_action(Key("", "wheel-down", "")),
         "enter": "ignore",
+        # Until fzf has the terminal, that turns Enter into a line feed.
+        "ctrl-j": transform("resume") if typed_ahead else "down",
     }
     keys = {key.key: _key_action(key) for key in bound_keys().values()}
     return [f"--bind={trigger}:{action}" for trigger, action in (events | keys).items()]
@@ -95,9 +103,13 @@ def picker_command(
         *(f"--{name}={text}" for name, text in texts.items()),
         *(f"--preview={ask('page', _TOKEN)}", f"--preview-window={preview_window}", f"--listen={socket}"),
         *_history_option(),
-        *_bindings(returning),
+        *_bindings(returning, _has_typed_line()),
         *[f"--tmux=center,{POPUP_PERCENT}%,{POPUP_PERCENT}%,border-native"] * popup,
     ]
+
+
+def _has_typed_line() -> bool:
+    return os.isatty(0) and bool(select([0], [], [], 0)[0])
 
 
 def _history_option() -> list[str]:

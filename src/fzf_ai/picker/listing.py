@@ -26,7 +26,6 @@ class Listing:
         self.query = query
         self.results = results
         self.shown = 0
-        self.is_a_fresh_start = False  # the scope, place or order has changed, so the rows before it are void
 
     def reach(self, count: int) -> None:
         self.shown = max(self.shown, min(count + NEAR_THE_END + 1, len(self.results.rows)))

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import sqlite3
 import time
 
-from fzf_ai.errors import UserError
+from fzf_ai.errors import UserError, describe
 from fzf_ai.index import catalog
 from fzf_ai.index.snapshot import Snapshot
 from fzf_ai.picker.listing import Listing
@@ -52,7 +51,7 @@ class State:
         try:
             newest = None if query.strip() or self.cursor else self.searcher.newest(self.view, count)
             self.search(query, newest)
-        except sqlite3.Error as error:
+        except Exception as error:
             self._discard_index(error)
 
     def settle(self) -> None:
@@ -144,16 +143,16 @@ class State:
     def _adopt(self, snapshot: Snapshot) -> None:
         try:
             snapshot.detach()
-        except sqlite3.Error as error:
+        except Exception as error:
             snapshot.close()
             self._discard_index(error)
         else:
             if snapshot is not self.searcher.snapshot:
                 self._renew(snapshot)
 
-    def _discard_index(self, error: sqlite3.Error) -> None:
+    def _discard_index(self, error: Exception) -> None:
         if not catalog.is_damage(error):
-            raise UserError(f"cannot read the index: {error}") from error
+            raise UserError(f"cannot read the index: {describe(error)}") from error
         self.searcher.snapshot.close()
         self.is_damaged = True
         self._renew(Snapshot(empty=True))
@@ -168,5 +167,7 @@ def _survey() -> tuple[dict[Key, int], list[str]]:
 
     snapshot = Snapshot()
     warnings = [*health.warnings(snapshot), *expiry.warnings(snapshot, Annotations().kept)]
+    running = running_conversations()
+    listed = snapshot.with_keys(running)
     snapshot.close()
-    return running_conversations(), warnings
+    return {row.key: running[row.key] for row in listed}, warnings

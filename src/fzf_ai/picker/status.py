@@ -24,6 +24,12 @@ _HINTS = (("help", "keys"), ("scope", "scope"), ("place", "place"), ("sort", "so
 _FOOTER_LINES = 4
 
 
+def scope_at(column: int) -> str:
+    """The tag at this column of the header, from 1."""
+    tags = [scope for scope in CHOICES["scope"] for _ in f"[{scope}]"]
+    return tags[column - 1] if 0 < column <= len(tags) else ""
+
+
 class Status:
     def __init__(self, view: View, style: Style) -> None:
         self.view = view

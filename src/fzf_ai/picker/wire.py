@@ -18,7 +18,7 @@ _PREFIX = "fzf-ai-"
 _LONGEST_SOCKET_PATH = 100
 _FZF_VARIABLES = (
     *("QUERY", "POS", "MATCH_COUNT", "SELECT_COUNT", "COLUMNS", "LINES"),
-    *("PREVIEW_COLUMNS", "PREVIEW_LINES", "CLICK_HEADER_WORD"),
+    *("PREVIEW_COLUMNS", "PREVIEW_LINES", "CLICK_HEADER_COLUMN"),
 )
 _ASK = f"""umask 77; PATH=$PATH:/usr/bin:/bin; to=$FZFAI_WIRE/$$
 printf '%s\\0' {" ".join(f'"$FZF_{name}"' for name in _FZF_VARIABLES)} "$@" > "$to.request" || exit
@@ -31,10 +31,11 @@ exec cat "$to"
 class Request:
     def __init__(self, client: int, fields: list[str]) -> None:
         self.client = client
-        self.query, *numbers, self.clicked = fields[: len(_FZF_VARIABLES)]
-        self.name, *self.tokens = fields[len(_FZF_VARIABLES) :]
-        self.position, self.count, self.selected, self.columns, self.lines, *pane = [int(n or 0) for n in numbers]
-        self.pane_columns, self.pane_lines = pane
+        self.query, *numbers = fields[: len(_FZF_VARIABLES)]
+        self.name, self.token, *selection = [*fields[len(_FZF_VARIABLES) :], ""]
+        self.position, self.count, selected, self.columns, self.lines, *pane = [int(n or 0) for n in numbers]
+        self.selection = selection[:-1] if selected else []
+        self.pane_columns, self.pane_lines, self.clicked_column = pane
 
 
 class Wire:

@@ -60,7 +60,10 @@ def cut_start(text: str, cells: int) -> str:
     """For paths, whose end says the most."""
     text = displayable(text)
     edges = _edges(text)
-    return text if edges[-1] <= cells else "…" + text[bisect_right(edges, edges[-1] - cells) :]
+    if edges[-1] <= cells:
+        return text
+    first_column = edges[bisect_right(edges, edges[-1] - cells)]
+    return "…" + text[bisect_right(edges, first_column) - 1 :]
 
 
 def padding(text: str, cells: int) -> str:

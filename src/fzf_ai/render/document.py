@@ -115,6 +115,14 @@ class Document:
             return [*gap, style(f"▌ {self.row.agent}", f"{BOLD};{agent_colour(self.row.agent)}")]
         return gap if kind not in ("tools", "note") and self.entries[entry - 1][0] != "tools" else []
 
+    def speaker(self, position: Position) -> str:
+        """Who is speaking there, if the heading that says so is further up."""
+        entry, block, line = position
+        kind, heading = self.entries[entry][0], self._heading(entry)
+        if kind == "note" or (not block and line < len(heading) and heading[-1]):
+            return ""
+        return "You" if kind == "user" else self.row.agent
+
     def _tool_lines(self, text: str) -> list[tuple[str, str]]:
         calls = text.replace("\t", " ").split("\n")
         width = self.layout.width

@@ -80,7 +80,7 @@ class Preview:
     def whole(self) -> str:
         document = self.document
         body = (document.line(position)[0] for position in document.walk(_START, 1))
-        return "\n".join([*self.header(), self._rule(""), *body, ""])
+        return "\n".join([*self.header(), self._rule(), *body, ""])
 
     def page(self, height: int, scroll: float = 0, step: int = 0) -> str:
         """After scrolling by so many pages, or going to the next or previous match."""
@@ -101,14 +101,18 @@ class Preview:
         if where:
             where += f" {(shown[:height][-1][0] + 1) * 100 // len(document.entries)}%"
         label = " ".join(filter(None, [self.mode.removeprefix("conversation"), where]))
-        return "\n".join([*header, self._rule(label), *(document.line(position)[0] for position in shown[:height])])
+        rule = self._rule(label, document.speaker(self._top))
+        return "\n".join([*header, rule, *(document.line(position)[0] for position in shown[:height])])
 
     def restyle(self) -> None:
         """The same lines, in colours that have become available."""
         self.document = Document(self.document.entries, self.row, self.terms, self.layout)
 
-    def _rule(self, label: str) -> str:
-        return self.layout.style((label and f" {label} ─").rjust(self.layout.width or 40, "─"), DIM)
+    def _rule(self, label: str = "", speaker: str = "") -> str:
+        left = speaker and f"─ {speaker} "
+        return self.layout.style(
+            left + (label and f" {label} ─").rjust((self.layout.width or 40) - len(left), "─"), DIM
+        )
 
     def _opening(self) -> Position:
         for term in self._sought:

@@ -48,8 +48,10 @@ class Landing:
     def check(self, installed: bool = True) -> None:
         """Raise for what no answer could put right."""
         launch = self._launch(self.facts.cwd, [])
-        if not os.path.exists(self.details.source.path) and not kept.is_copy(self.details):
-            raise UserError(f"its transcript is gone: {self.details.source.path}")
+        if not os.path.exists(self.details.source.path):
+            if not os.path.isdir(kept.folder_of((self.facts.agent, self.facts.id))):
+                raise UserError(f"its transcript is gone: {places.abbreviate(self.details.source.path)}")
+            self.details.agent = kept.STORE  # it may have gone since the last refresh
         if installed:
             require_program(self.facts.agent, launch)
 

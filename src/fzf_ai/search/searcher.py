@@ -56,7 +56,7 @@ class Searcher:
             total = sum(segment.slot_count for segment in self.snapshot.segments.values())
             scores = ranking.combine(evaluation.scored, {row.number for row in rows}, total)
             terms = evaluation.closeness_terms()
-            rows = ranking.by_relevance(self.snapshot, rows, scores, self.place("repository"), terms, evaluation.phrase)
+            rows = ranking.by_relevance(self.snapshot, rows, scores, self.place("checkout"), terms, evaluation.phrase)
         else:
             rows = ranking.in_order(rows, view.sort)
         if view.pins_first and not evaluation.scored and self.annotations.marks:
@@ -102,10 +102,11 @@ class Searcher:
         return wanted
 
     def place(self, name: str) -> filters.Verdicts:
-        """Whether a directory belongs to the current "repository" or "directory"."""
+        """Whether a directory is in the current "repository" or "directory", or a "checkout" of a real repository."""
         if name not in self._places:
             here = places.current_directory()
-            self._places[name] = filters.under((name == "repository" and repository.worktrees(here)) or [here])
+            checkouts = [] if name == "directory" else repository.worktrees(here)
+            self._places[name] = filters.under(checkouts if checkouts or name == "checkout" else [here])
         return self._places[name]
 
     def weigh(self, term: Term, scope: str) -> Weights:

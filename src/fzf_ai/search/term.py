@@ -12,6 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+_DOTTED_I = "İ".encode()
 _AS_SPACES = bytes(range(256)).replace(b"\t", b" ").replace(b"\n", b" ")
 _AS_SPACES_AND_LOWER = _AS_SPACES.lower()
 
@@ -19,7 +20,7 @@ _AS_SPACES_AND_LOWER = _AS_SPACES.lower()
 class Term:
     """Literal text. Case matters if it has a capital; a space also matches a line break."""
 
-    __slots__ = ("_needle", "_runs", "_table", "cased", "end", "start", "text")
+    __slots__ = ("_needle", "_runs", "_table", "_wants_i", "cased", "end", "start", "text")
 
     def __init__(self, text: str, start: bool = False, end: bool = False) -> None:
         self.text = text
@@ -29,6 +30,7 @@ class Term:
         self.cased = text != text.lower()
         self._needle = (text if self.cased else fold(text)).encode()
         self._runs = [(is_word, "".join(run)) for is_word, run in groupby(fold(text), is_word_character)]
+        self._wants_i = not self.cased and "i" in text  # the one ASCII letter with a capital outside ASCII
         self._table: bytes | None = _AS_SPACES if self.cased else _AS_SPACES_AND_LOWER
         if not self.cased and any(not letter.isascii() and letter != letter.upper() for letter in text):
             self._table = None
@@ -39,7 +41,7 @@ class Term:
 
     def normalise(self, data: bytes | memoryview) -> bytes:
         """UTF-8 text in the form that `positions` searches, character for character."""
-        if self._table is None:
+        if self._table is None or (self._wants_i and stringzilla.contains(data, _DOTTED_I)):
             data = fold(str(data, "utf-8", "ignore")).encode()
         normal: bytes = stringzilla.translate(data, self._table or _AS_SPACES)
         return normal
