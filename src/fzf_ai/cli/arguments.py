@@ -69,6 +69,10 @@ class Command:
         self.passes_on = passes_on  # what follows -- is for the agent
         self.operand_choices = operand_choices  # for completion only
 
+    @property
+    def headline(self) -> str:
+        return self.summary.partition(". ")[0].rstrip(".")
+
 
 class Arguments:
     def __init__(self, options: tuple[Option, ...]) -> None:

@@ -1,4 +1,4 @@
-"""The commands' tables as argparse parsers, from which the help and the shell completions are made."""
+"""The commands' tables as argparse parsers, from which the help is made."""
 
 import argparse
 
@@ -22,5 +22,5 @@ def help_text(program: str, command: Command) -> str:
     text = describe_to(parser, command).format_help()
     if program == "fzf-ai":
         text += "\ncommands, each with its own --help:\n"
-        text += "".join(f"  {name:<9}{load(name).summary.partition('. ')[0].rstrip('.')}\n" for name in SUBCOMMANDS)
+        text += "".join(f"  {name:<9}{load(name).headline}\n" for name in SUBCOMMANDS)
     return text
