@@ -2,7 +2,6 @@ import os
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
-from uuid import uuid4
 
 import pytest
 from running import allow, calls, fake_agent, listed, run
@@ -31,7 +30,7 @@ def fzf(request):
 
 @pytest.fixture
 def chat(home):
-    chat = Chat(1, cwd=str(home / "shop"), id=str(uuid4()))  # or another test's agent would count as running it
+    chat = Chat(1, cwd=str(home / "shop"))
     os.mkdir(chat.cwd)
     codex.write(home, chat)
     fake_agent("codex")
@@ -128,7 +127,7 @@ def test_cancelling_runs_nothing_and_keeps_the_line(shell, fzf, chat, home):
 def test_directories_and_ids_stay_text(shell, fzf, text, home):
     directory = home / text
     directory.mkdir()
-    id = f"{text}{uuid4()}"
+    id = f"{text}{Chat(1).id}"
     codex.write(home, Chat(1, cwd=str(directory)), id=id)
     fake_agent("codex")
     with shell_with_widget(shell) as terminal:

@@ -95,7 +95,7 @@ def zsh(program):
     def complete(command):
         words = [specification(option, flag) for option in command.options for flag in option.flags]
         if command.operands:
-            action = f"({choices(command.operand_choices)})" if command.operand_choices else " "
+            action = f"({choices(command.operand_choices) or ' '})"
             words.append(f"{'*' * ('...' in command.operands)}:{command.operands.strip('[.]')}:{action}")
         return ["_arguments \\", *indented(f"{quote(word)} \\" for word in words), "  && result=0"]
 

@@ -26,6 +26,11 @@ def load(module: str) -> Command:
     return command
 
 
+def main() -> NoReturn:
+    """The entry point, where the scripts in bin/ cannot be installed."""
+    run(os.path.basename(os.path.realpath(sys.argv[0])))
+
+
 def run(program: str) -> NoReturn:
     gc.disable()  # commands that stay for long turn it on again
     status = 0
