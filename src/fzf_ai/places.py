@@ -4,6 +4,7 @@ import os
 import sys
 
 HOME_VARIABLE = "FZFAI_HOME"  # set by --home, and so passed on to our own children
+CATALOG, FIRST_SCREEN = "catalog.sqlite", "first-screen"  # in the index directory
 _XDG = {"cache": ".cache", "config": ".config", "data": ".local/share"}
 
 

@@ -3,7 +3,7 @@ import signal
 
 import psutil
 import pytest
-from running import allow, calls, configure, fake_agent, own_bin
+from running import allow, calls, configure, fake_agent, own_bin, run
 from stores import Chat, claude
 from terminal import wait_until
 from wcwidth import wcswidth
@@ -277,3 +277,18 @@ def test_a_wrong_key_is_named(start, chats, keys, message):
     terminal = start(columns=250)
     terminal.run("fzf-ai")
     terminal.wait_for(message)
+
+
+def test_the_remembered_first_screen_is_never_acted_on_wrongly(start, chats, home):
+    remembered = home / ".cache/fzf-ai/index/first-screen"
+    first = start()
+    first.open(until="3 conversations")
+    wait_until(lambda: remembered.exists() and b"Alpha" in remembered.read_bytes())
+    remembered.write_bytes(remembered.read_bytes().replace(b"Alpha", b"Stale"))
+    second = start()
+    second.open(until="3 conversations")
+    second.wait_for_rows("Alpha", "Beta", "Gamma")
+    second.press("Enter")
+    assert started()[0][-1] == chats["alpha"].id
+    run("fzf-ai", "delete", chats["beta"].id, "--yes")
+    assert not remembered.exists()

@@ -6,7 +6,7 @@ import fcntl
 import os
 import sqlite3
 
-from fzf_ai import __version__
+from fzf_ai import __version__, places
 from fzf_ai.index.segment import DamagedIndexError
 
 # Raise the number when the schema, the segments or what a reader reports changes.
@@ -45,7 +45,7 @@ _LOGS = ("-wal", "-shm")
 
 
 def catalog_path(directory: str) -> str:
-    return os.path.join(directory, "catalog.sqlite")
+    return os.path.join(directory, places.CATALOG)
 
 
 def connect(directory: str) -> sqlite3.Connection:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from fzf_ai import places
 from fzf_ai.errors import UserError
 from fzf_ai.index import segment
 
@@ -18,6 +19,8 @@ _USAGE = "SELECT number, stamp, slots, size, (SELECT count(*) FROM parts WHERE s
 
 def compact(writer: Writer, directory: str, purge: bool) -> None:
     """Rewrite the segments that are small or half unused; with `purge`, all that hold any unused text."""
+    if os.path.exists(outdated := os.path.join(directory, places.FIRST_SCREEN)):
+        os.unlink(outdated)
     run = writer.connection.execute
     chosen: dict[int, str] = {}
     similar: dict[int, dict[int, str]] = {}

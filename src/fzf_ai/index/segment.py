@@ -63,6 +63,9 @@ class WordTable:
         packed = b"".join([lists[starts[word] : starts[word + 1]] for word in self._holding(pattern)])
         return set(memoryview(packed).cast("H"))
 
+    def count(self, pattern: bytes) -> int:
+        return int(self._words.count(pattern))
+
     def words(self, pattern: bytes) -> list[bytes]:
         starts = self._word_starts
         if pattern[0] == 10:

@@ -7,7 +7,7 @@ import time
 from fzf_ai.config import CHOICES
 from fzf_ai.errors import UserError, describe
 from fzf_ai.picker import invocation
-from fzf_ai.picker.invocation import NEAR_THE_END, PREVIEW_STEPS, QUIT, RELOAD, RELOAD_AND_RETURN, RETURNED
+from fzf_ai.picker.invocation import PREVIEW_STEPS, QUIT, RELOAD, RELOAD_AND_RETURN, RETURNED
 from fzf_ai.picker.keys import bound_keys
 from fzf_ai.picker.pane import Pane
 from fzf_ai.picker.status import scope_at
@@ -48,7 +48,8 @@ class Actions:
         self._first_valid_serial = 0  # earlier listings had another scope, place or order
         self._waiting: Request | None = None  # a key pressed before the index had an answer
         self._shown_since = time.monotonic()
-        self._chores: list[Callable[[], object]] = [wire.sweep]
+        self._chores: list[Callable[[], object]] = [wire.sweep, state.warm_up]
+        self._neighbours: list[tuple[Listing, int]] = []  # whose previews may be asked for next
 
     def answer(self, request: Request) -> str:
         is_page = request.name == "page" or request.name in PREVIEW_STEPS
@@ -85,7 +86,7 @@ class Actions:
         if not self._returns_from:  # else one is under way, and fzf may have dropped the selection already
             state.selection = [row.key for row in state.rows_of(request.selection)]
         self._returns_from, state.cursor = found[0], found[0].results.rows[found[1]].key
-        state.search(request.query, None if search else state.listing.results).reach(found[0].shown - NEAR_THE_END - 1)
+        state.search(request.query, None if search else state.listing.results).reach(found[0].shown)
         self._keeps_listing = True
         return RELOAD_AND_RETURN
 
@@ -105,14 +106,15 @@ class Actions:
     def _forget_cursor(self) -> None:
         self.state.cursor, self.state.selection, self._returns_from, self._goes_to_last = None, [], None, False
 
-    def on_more(self, request: Request) -> str:
+    def on_moved(self, request: Request) -> str:
         if self._is_short(request):  # fzf 0.67 drops a reload that is the answer to a background request
             self.wire.send(invocation.transform("extend"))
         return ""
 
     def _is_short(self, request: Request) -> bool:
         listing = self.state.listing
-        return request.count == listing.shown < len(listing.results.rows) and request.query == listing.query
+        has_more = request.count == listing.shown < len(listing.results.rows) and request.query == listing.query
+        return has_more and request.position > request.count - request.lines
 
     def on_extend(self, request: Request) -> str:
         if not self._is_short(request):
@@ -130,12 +132,13 @@ class Actions:
         if self._waiting:
             self.wire.send(invocation.transform(self._waiting.name))
         if changed:
-            self._chores.append(self._announce_refresh)
-            self.do_a_chore()
+            self.announce_refresh()
+        if not state.refresh:
+            self._chores.append(state.remember_first_screen)
 
-    def _announce_refresh(self) -> None:
+    def announce_refresh(self) -> None:
         if not self.wire.send(invocation.transform("refreshed")):
-            self._chores.append(self._announce_refresh)
+            self._chores.append(self.announce_refresh)
 
     def on_refreshed(self, request: Request) -> str:
         is_untouched = request.position <= 1 and not request.selection and not self._returns_from
@@ -154,9 +157,9 @@ class Actions:
         self.pane.size = request.pane_columns, request.pane_lines
         if not (found := self.state.locate(request.token)):
             return ""
+        self.on_moved(request)
         listing, index = found
-        self._chores = [chore for chore in self._chores if chore in (self.wire.sweep, self._announce_refresh)]
-        self._chores += [lambda: self._prepare(listing, index - 1), lambda: self._prepare(listing, index + 1)]
+        self._neighbours = [(listing, index - 1), (listing, index + 1)]
         return self.pane.page(listing, index, *PREVIEW_STEPS.get(request.name, (0, 0)))
 
     def prepare_first_preview(self) -> None:
@@ -173,11 +176,13 @@ class Actions:
 
     @property
     def has_chores(self) -> bool:
-        return bool(self._chores or self.pane.highlighter.wanted)
+        return bool(self._chores or self._neighbours or self.pane.highlighter.wanted)
 
     def do_a_chore(self) -> None:
         if self._chores:
             self._chores.pop()()
+        elif self._neighbours:
+            self._prepare(*self._neighbours.pop())
         elif self.pane.highlighter.wanted:
             self.pane.load_language()
             self.wire.send("refresh-preview")
@@ -254,8 +259,8 @@ class Actions:
         return self._lay_out(request)
 
     def _lay_out(self, request: Request) -> str:
-        window = self.state.geometry.preview_window
-        return f"change-preview-window({window})+{self._reload_in_place(request, search=False)}"
+        geometry, reload = self.state.geometry, self._reload_in_place(request, search=False)
+        return f"change-preview-window({geometry.preview_window})+{invocation.follow_cursor(geometry.hidden)}+{reload}"
 
     def on_wrap(self, request: Request) -> str:
         self.pane.wrap = not self.pane.wrap

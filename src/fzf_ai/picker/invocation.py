@@ -8,6 +8,8 @@ from select import select
 from fzf_ai import config, memo, places
 from fzf_ai.errors import UserError
 from fzf_ai.picker import fzf_program
+from fzf_ai.picker.first_screen import Screen
+from fzf_ai.picker.geometry import Geometry
 from fzf_ai.picker.keys import Key, bound_keys
 from fzf_ai.render.style import colour_allowed
 
@@ -16,7 +18,6 @@ _TOKEN = "{10}"
 _SELECTED_TOKENS = "{+10}"
 # The fields that each scope lights up, among those shown.
 SCOPE_FIELDS = {"all": "..", "cwd": "4", "title": "5", "content": "6", "agent": "1"}
-NEAR_THE_END = 40
 POPUP_PERCENT = 94
 PREVIEW_STEPS = {
     "scroll-up": (-0.5, 0),
@@ -58,15 +59,18 @@ def _key_action(key: Key) -> str:
     return key.action or transform(key.name)
 
 
-def _bindings(returning: bool, typed_ahead: bool) -> list[str]:
-    # Rows come a page at a time, and the shell alone can tell whether more are needed.
-    more = f'test "$FZF_POS" -gt $((FZF_MATCH_COUNT - {NEAR_THE_END})) || exit 0; {ask("more")}'
+def follow_cursor(preview_is_hidden: bool) -> str:
+    """Each request for a preview says where the cursor is; with no preview, a request of its own must."""
+    return "rebind(focus)" if preview_is_hidden else "unbind(focus)"
+
+
+def _bindings(returning: bool, preview_is_hidden: bool, typed_ahead: bool) -> list[str]:
     events = {
-        "start": "ignore" if returning else RETURNED,
+        "start": follow_cursor(preview_is_hidden) + f"+{RETURNED}" * (not returning),
         "load": f"trigger({_RETURN})",
         _RETURN: transform("loaded"),
         "change": f"first+{RELOAD}",
-        "focus": f"bg-transform[{more}]",
+        "focus": f"bg-transform[{ask('moved')}]",
         "resize": transform("resize"),
         "click-header": transform("click"),
         "double-click": transform("resume"),
@@ -88,22 +92,24 @@ def base_command() -> list[str]:
     return [program, *colours, *look, "--with-shell=/bin/sh -c", "--delimiter=\t"]
 
 
-def picker_command(
-    *, query: str, scope: str, texts: dict[str, str], preview_window: str, socket: str, popup: bool, returning: bool
-) -> list[str]:
-    """`texts` are the prompt, header, list-label and footer."""
+def picker_command(screen: Screen, scope: str, geometry: Geometry, socket: str, popup: bool) -> list[str]:
     command = base_command()
     _check_keys(command[0])
     return [
         *command,
         *["--color=fg:dim,nth:regular"] * colour_allowed(),
         *("--disabled", "--ansi", "--multi", "--marker=●", "--no-hscroll", "--ellipsis=", "--tabstop=1"),
-        *("--with-nth=4..9", f"--nth={SCOPE_FIELDS[scope]}", f"--query={query}", "--ghost=anything that was said"),
+        *(
+            "--with-nth=4..9",
+            f"--nth={SCOPE_FIELDS[scope]}",
+            f"--query={screen.query}",
+            "--ghost=anything that was said",
+        ),
         *("--list-border=top", "--list-label-pos=2", "--footer-border=none", "--no-scrollbar"),
-        *(f"--{name}={text}" for name, text in texts.items()),
-        *(f"--preview={ask('page', _TOKEN)}", f"--preview-window={preview_window}", f"--listen={socket}"),
+        *(f"--{name}={text}" for name, text in screen.texts.items()),
+        *(f"--preview={ask('page', _TOKEN)}", f"--preview-window={geometry.preview_window}", f"--listen={socket}"),
         *_history_option(),
-        *_bindings(returning, _has_typed_line()),
+        *_bindings(screen.returning, geometry.hidden, _has_typed_line()),
         *[f"--tmux=center,{POPUP_PERCENT}%,{POPUP_PERCENT}%,border-native"] * popup,
     ]
 

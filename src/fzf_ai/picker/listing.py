@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import count
-
-from fzf_ai.picker.invocation import NEAR_THE_END
 from fzf_ai.render.rows import RowRenderer
 from fzf_ai.text import clean_line
 
@@ -14,21 +11,19 @@ if TYPE_CHECKING:
     from fzf_ai.search.searcher import Searcher
     from fzf_ai.search.view import Results
 
-_serials = count(1)
-
 
 class Listing:
     """fzf is given the first `shown` rows; more follow when the cursor nears their end."""
 
-    def __init__(self, searcher: Searcher, query: str, results: Results) -> None:
-        self.serial = next(_serials)
+    def __init__(self, serial: int, searcher: Searcher, query: str, results: Results) -> None:
+        self.serial = serial
         self.searcher = searcher
         self.query = query
         self.results = results
         self.shown = 0
 
     def reach(self, count: int) -> None:
-        self.shown = max(self.shown, min(count + NEAR_THE_END + 1, len(self.results.rows)))
+        self.shown = max(self.shown, min(count, len(self.results.rows)))
 
     def position_of(self, key: tuple[str, str]) -> int:
         """From 1; 0 if it is not here."""

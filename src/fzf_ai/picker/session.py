@@ -6,41 +6,59 @@ import os
 
 from fzf_ai import config
 from fzf_ai.errors import UserError
+from fzf_ai.picker import first_screen
+from fzf_ai.picker.fzf_process import Fzf
 from fzf_ai.picker.geometry import Geometry
 from fzf_ai.picker.invocation import POPUP_PERCENT
-from fzf_ai.picker.server import NoPopupError, pick
-from fzf_ai.picker.state import State
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from fzf_ai.picker.actions import Outcome
+    from fzf_ai.picker.state import State
     from fzf_ai.search.view import View
 
 CANCELLED = 130
+_LEFT_BY_THE_USER = (0, 1, 129, 130, -1, -2)  # fzf's statuses, also for a hang-up or an interrupt
 
 
 def run(query: str, view: View, flags: list[str], how: str) -> int:
     """`how` says what becomes of the agent's command: "exec", "wait" (and come back), "print" or "window"."""
     # A popup has no TMUX_PANE, and cannot hold another popup.
     popup = config.load().popup and how != "window" and all(map(os.environ.get, ("TMUX", "TMUX_PANE")))
-    state = State(query, view, Geometry(*_size(popup)))
-    if not state.searcher.snapshot.generation or not state.searcher.snapshot.select("SELECT 1 FROM stores LIMIT 1"):
+    geometry, state = Geometry(*_size(popup)), None
+    screen = None if query else first_screen.recall(view, geometry)
+    while True:
+        if not screen:
+            state = state or _open_state(query, view, geometry)
+            screen = state.opening_screen()
+        with Fzf(screen, view.scope, geometry, popup) as fzf:
+            from fzf_ai.picker.server import Server
+
+            state = state or _open_state(query, view, geometry)
+            outcome = Server(fzf, state, needs_agent=how != "print").run()
+        if outcome:
+            if _carry_out(state, outcome, flags, how):
+                return 0
+        elif popup and fzf.status == 1:  # tmux has no client to show it on
+            popup = False
+        elif fzf.status in _LEFT_BY_THE_USER:
+            return CANCELLED
+        else:
+            raise UserError(f"fzf failed: {fzf.said.decode(errors='replace').strip() or f'status {fzf.status}'}")
+        screen, (geometry.columns, geometry.lines) = None, _size(popup)
+        state.reopen_index()
+
+
+def _open_state(query: str, view: View, geometry: Geometry) -> State:
+    from fzf_ai.picker.state import State
+
+    state = State(query, view, geometry)
+    if not state.has_stores():
         from fzf_ai.index import stores
 
         if not stores.present():
             raise UserError(stores.nothing_found())
-    while True:
-        try:
-            outcome = pick(state, popup, needs_agent=how != "print")
-        except NoPopupError:
-            popup = False
-        else:
-            if not outcome:
-                return CANCELLED
-            if _carry_out(state, outcome, flags, how):
-                return 0
-        state.geometry.columns, state.geometry.lines = _size(popup)
-        state.reopen_index()
+    return state
 
 
 def _carry_out(state: State, outcome: Outcome, flags: list[str], how: str) -> bool:

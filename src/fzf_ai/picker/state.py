@@ -7,6 +7,9 @@ import time
 from fzf_ai.errors import UserError, describe
 from fzf_ai.index import catalog
 from fzf_ai.index.snapshot import Snapshot
+from fzf_ai.picker import first_screen
+from fzf_ai.picker.first_screen import Screen
+from fzf_ai.picker.geometry import Geometry
 from fzf_ai.picker.listing import Listing
 from fzf_ai.picker.status import Status
 from fzf_ai.render.style import Style, colour_allowed
@@ -18,7 +21,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from fzf_ai.index.background import BackgroundRefresh
     from fzf_ai.index.snapshot import Row
-    from fzf_ai.picker.geometry import Geometry
     from fzf_ai.search.view import View
 
     Key = tuple[str, str]
@@ -27,7 +29,8 @@ _REMEMBERED_LISTINGS = 16
 
 
 class State:
-    def __init__(self, query: str, view: View, geometry: Geometry) -> None:
+    def __init__(self, query: str, view: View, geometry: Geometry, snapshot: Snapshot | None = None) -> None:
+        self._opened_with = view.replace(), Geometry(geometry.columns, geometry.lines)
         self.view = view
         self.geometry = geometry
         self.style = Style(colour_allowed())
@@ -38,37 +41,66 @@ class State:
         self.selection: list[Key] = []  # likewise
         self.refresh: BackgroundRefresh | None = None
         self.is_damaged = False
-        self.searcher = Searcher(Snapshot())
+        self.searcher = Searcher(snapshot or Snapshot())
         self.searcher.live = {}
         self._listings: dict[int, Listing] = {}
         self._next_reload = 0.0
         self._texts: tuple[object, dict[str, str]] = None, {}
-        self.listing = Listing(self.searcher, query, Results([]))
+        self.listing = Listing(0, self.searcher, query, Results([]))
 
-    def first_listing(self) -> None:
-        """The newest rows can be had without loading them all, which `settle` does once fzf is on screen."""
-        query, count = self.listing.query, self.geometry.lines + 50
+    def has_stores(self) -> bool:
         try:
-            newest = None if query.strip() or self.cursor else self.searcher.newest(self.view, count)
-            self.search(query, newest)
+            return bool(self.searcher.snapshot.select("SELECT 1 FROM stores LIMIT 1"))
         except Exception as error:
             self._discard_index(error)
+            return False
 
-    def settle(self) -> None:
+    def opening_screen(self) -> Screen:
+        """The newest rows can be had without loading them all, which `settle` does once fzf is on screen."""
+        query, count = self.listing.query, 2 * self.geometry.lines
+        try:
+            self.search(query, None if query.strip() or self.cursor else self.searcher.newest(self.view, count))
+            rows = self.rows_text()
+        except Exception as error:
+            self._discard_index(error)
+            rows = ""
+        return Screen(query, rows, self.texts(), self.cursor is not None)
+
+    def settle(self, shown: Screen) -> bool:
+        """False if the rows that are shown must be replaced."""
+        was_recalled = not self.listing.serial
         self._adopt(self.searcher.snapshot)
+        if was_recalled and self.search("") and self.rows_text() != shown.rows:
+            self._listings.clear()
+            return False
         if self.listing.results.is_partial:
             self.listing.results = self.searcher.search(self.listing.query, self.view)
+        return not self.is_damaged
+
+    def remember_first_screen(self) -> None:
+        view, geometry = self._opened_with
+        circumstances = first_screen.circumstances(view, geometry)
+        if view.only is None and not first_screen.recall(view, geometry) and self.searcher.snapshot.is_current():
+            fresh = State("", view, geometry, self.searcher.snapshot)
+            listing = fresh.search("")
+            times = [row.updated for row in listing.results.rows[: listing.shown]]
+            first_screen.remember(Screen("", fresh.rows_text(), fresh.texts()), times, circumstances)
+
+    def warm_up(self) -> None:
+        """The first search is slow with loading code and mapping pages; better that it is not the user's."""
+        if not self.listing.query:
+            self.searcher.search("the", self.view)
 
     def search(self, query: str, results: Results | None = None) -> Listing:
         try:
             results = results or self.searcher.search(query, self.view)
         except UserError as error:
             results, self.notice = Results([]), str(error)
-        self.listing = listing = Listing(self.searcher, query, results)
+        self.listing = listing = Listing(self.listing.serial + 1, self.searcher, query, results)
         self._listings[listing.serial] = listing
         self._listings.pop(listing.serial - _REMEMBERED_LISTINGS, None)
         wanted = [listing.position_of(key) for key in filter(None, [self.cursor, *self.selection])]
-        listing.reach(max([0, *wanted]) + self.geometry.lines // 2)
+        listing.reach(max([0, *wanted]) + self.geometry.lines * 5 // 4)
         return listing
 
     def rows_text(self) -> str:

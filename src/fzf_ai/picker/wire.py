@@ -23,7 +23,7 @@ _FZF_VARIABLES = (
 _ASK = f"""umask 77; PATH=$PATH:/usr/bin:/bin; to=$FZFAI_WIRE/$$
 printf '%s\\0' {" ".join(f'"$FZF_{name}"' for name in _FZF_VARIABLES)} "$@" > "$to.request" || exit
 echo $$ 1<> "$FZFAI_WIRE/bell"
-test -p "$to" || mkfifo "$to" 2> /dev/null
+tries=0; until test -p "$to"; do test $((tries += 1)) = 200 && {{ mkfifo "$to" 2> /dev/null; break; }}; done
 exec cat "$to"
 """
 
@@ -63,7 +63,7 @@ class Wire:
         for client in map(int, os.read(self.bell, 1 << 16).split()):
             path = f"{self.directory}/{client}"
             try:
-                os.mkfifo(path, 0o600)  # usually sooner than the asker can
+                os.mkfifo(path, 0o600)  # the asker waits a moment for this, which is quicker than starting mkfifo
             except FileExistsError:
                 pass
             with open(path + ".request", "rb", 0) as file:

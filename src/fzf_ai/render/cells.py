@@ -50,6 +50,8 @@ def _edges(text: str) -> list[int] | range:
 
 def cut(text: str, cells: int) -> str:
     text = displayable(text[: 4 * cells + 4])
+    if text[: cells + 1].isascii():
+        text = text[: cells + 1]
     edges = _edges(text)
     if edges[-1] <= cells:
         return text

@@ -1,4 +1,4 @@
-"""Short forms of times, titles and directories."""
+"""Short forms of dates, titles and directories."""
 
 from __future__ import annotations
 
@@ -7,21 +7,12 @@ import time
 from fzf_ai import places
 from fzf_ai.text import clean_line
 
-_AGES = ((365 * 86_400, "y"), (60 * 86_400, "mo"), (14 * 86_400, "w"), (86_400, "d"), (3600, "h"), (60, "m"))
-_AGE_UNITS = {"y": 365 * 86_400, "mo": 30 * 86_400, "w": 7 * 86_400, "d": 86_400, "h": 3600, "m": 60}
 _FILLERS = (
     *("can you ", "could you ", "would you ", "will you ", "can we ", "could we ", "please ", "please, ", "pls "),
     *("i want you to ", "i need you to ", "i'd like you to ", "i would like you to ", "i'd like to ", "i want to "),
     *("i need to ", "help me to ", "help me with ", "help me ", "let's ", "kindly ", "go ahead and "),
     *("hi, ", "hi! ", "hey, ", "hey ", "hello, ", "ok, ", "ok ", "okay, ", "okay ", "so, "),
 )
-
-
-def age(seconds: float) -> str:
-    for least, unit in _AGES:
-        if seconds >= least:
-            return f"{seconds // _AGE_UNITS[unit]:.0f}{unit}"
-    return "now"
 
 
 def local_time(moment: float) -> str:

@@ -3,6 +3,7 @@
 from fzf_ai.recovery.repositories import Repository, Survey
 from fzf_ai.recovery.unfinished import RECENT, UNCOMMITTED, Item, Recovery
 from fzf_ai.render import cells, phrases
+from fzf_ai.render.ages import age
 from fzf_ai.render.rows import badges
 from fzf_ai.render.style import AMBER, BLUE, BOLD, CYAN, DIM, RED, Style, agent_colour
 from fzf_ai.text import clean_line, one_line, plural
@@ -74,7 +75,7 @@ def _tally(survey: Survey, style: Style) -> list[str]:
 
 
 def _ago(moment: float, now: float) -> str:
-    return f"{phrases.age(now - moment)} ago".replace("now ago", "just now")
+    return f"{age(now - moment)} ago".replace("now ago", "just now")
 
 
 def _paragraphs(blocks: list[list[str]]) -> str:

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 
 from fzf_ai.render import cells, phrases
+from fzf_ai.render.ages import age_column
 from fzf_ai.render.style import AMBER, BLUE, BOLD, CYAN, DIM, GREEN, MAGENTA, RED, agent_colour
 from fzf_ai.search.passages import passages
 
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from fzf_ai.search.searcher import Searcher
     from fzf_ai.search.view import Results
 
-_AGE_COLOURS = ((86_400, GREEN), (7 * 86_400, CYAN), (30 * 86_400, ""))
 _STATE_COLOURS = {"done": GREEN, "paused": AMBER, "blocked": RED, "handoff": MAGENTA}
 _SAMPLE = 40  # the rows that set the column widths
 
@@ -63,7 +63,7 @@ class RowRenderer:
         agent = style.matches(
             cells.cut(row.agent, self.agent_width).ljust(self.agent_width), self.terms["agent"], agent_colour(row.agent)
         )
-        age = style(f"{phrases.age(seconds):>4}", next((code for most, code in _AGE_COLOURS if seconds < most), DIM))
+        age = age_column(style, seconds)
         count = row.messages if row.messages < 10_000 else f"{row.messages // 1000}k"
         messages = style(f"{count:>4}", DIM) if self.messages_width else ""
         return f"{agent}\t{age}\t{messages}\t{self._directory(row.cwd)}\t{self._text(row)}"

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from itertools import groupby
+from bisect import bisect_left
+from itertools import pairwise
 
 from fzf_ai.agents.registry import agents
 from fzf_ai.render import cells
@@ -43,16 +44,12 @@ class Style:
         spans = [span for span in spans if span[0] < end and span[1] > start] if self.enabled else []
         if not spans:
             return self(text[start:end], base)
-        codes = [base] * (end - start)
+        edges = sorted({start, end, *(edge for span in spans for edge in span[:2] if start < edge < end)})
+        codes = dict.fromkeys(edges, base)
         for first, last, code in spans:
-            first, last = max(first, start), min(last, end)
-            codes[first - start : last - start] = [code] * (last - first)
-        pieces = []
-        for code, run in groupby(codes):
-            end = start + len(list(run))
-            pieces.append(self(text[start:end], code))
-            start = end
-        return "".join(pieces)
+            for edge in edges[bisect_left(edges, first) : bisect_left(edges, last)]:
+                codes[edge] = code
+        return "".join([self(text[first:last], codes[first]) for first, last in pairwise(edges)])
 
     def matches(self, text: str, terms: Iterable[Term], base: str = "") -> str:
         return self.spans(text, match_spans(text, terms), base) if self.enabled and text else text

@@ -44,7 +44,7 @@ class Evaluation:
         numbers: set[int] | None = None
         for group in groups:
             weights = _best_of([self.clause(clause) for clause in group])
-            if any(isinstance(clause, Word) and not clause.negated for clause in group):
+            if any(isinstance(clause, Word) and not (clause.negated or _is_initial(clause)) for clause in group):
                 self.scored.append(weights)
             numbers = set(weights) if numbers is None else numbers & weights.keys()
         words = [word for word, *others in groups if not others and isinstance(word, Word) and not word.negated]
@@ -126,6 +126,11 @@ class Evaluation:
             return self.searcher.weigh(Term(value), name)
         test = filters.row_test(self.searcher, name, value)
         return test and {row.number: 0.0 for row in self.snapshot.rows() if test(row)}
+
+
+def _is_initial(word: Word) -> bool:
+    """The first letter of a word that is being typed says nothing about relevance."""
+    return len(word.text) == 1 and word.text.isascii() and word.text.islower()
 
 
 def _best_of(alternatives: list[Weights]) -> Weights:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from itertools import repeat
 
 from fzf_ai.index.segment import FILES, PLACE, PROMPTS, TEXT, TITLE, WITH_WORDS
 from fzf_ai.words import fold
@@ -34,20 +35,19 @@ def weigh(snapshot: Snapshot, term: Term, fields: Sequence[int]) -> dict[int, fl
     levels = sorted((level, patterns) for patterns, level in steps.items())
     if len(levels[0][1]) > 1 or fields[0] not in WITH_WORDS:
         levels = [(2, ())]
-    found: dict[float, set[int]] = {}
+    found: dict[float, list[int]] = {}
     for number, owners in snapshot.owners().items():
         segment = snapshot.segments[number]
         cells = _occurrences(segment, term, fields, owners)
-        for position, (level, patterns) in enumerate(levels):
-            if position and cells:
-                cells &= _cells(segment, patterns)
-            if cells:
-                for field, chosen in _by_field(segment, cells, fields):
-                    weight = WEIGHTS.get(field, WEIGHTS[TEXT])[level]
-                    found.setdefault(weight, set()).update(map(owners.__getitem__, chosen))
+        for (level, _), (_, stricter) in zip(levels, [*levels[1:], (0, ())], strict=True):
+            better = cells & _cells(segment, stricter) if cells and stricter else set()
+            for field, chosen in _by_field(segment, cells - better, fields):
+                weight = WEIGHTS.get(field, WEIGHTS[TEXT])[level]
+                found.setdefault(weight, []).extend(map(owners.__getitem__, chosen))
+            cells = better
     best: dict[int, float] = {}
     for weight in sorted(found):
-        best.update(dict.fromkeys(found[weight], weight))
+        best.update(zip(found[weight], repeat(weight)))
     best.pop(0, None)
     return best
 
@@ -55,7 +55,7 @@ def weigh(snapshot: Snapshot, term: Term, fields: Sequence[int]) -> dict[int, fl
 def _occurrences(segment: Segment, term: Term, fields: Sequence[int], owners: list[int]) -> set[int]:
     """Cells of other fields may be among them."""
     patterns = term.patterns() if fields[0] in WITH_WORDS else []
-    if patterns and term.is_one_word and not term.cased:
+    if patterns and term.is_one_word and not term.cased and not _is_in_most_words(segment, patterns[0]):
         return _cells(segment, patterns)
     # The text is checked anyway, and the commonest patterns cost more than they rule out.
     if telling := [pattern for pattern in patterns if len(pattern) > 3 or pattern.count(10) == 2]:
@@ -64,6 +64,11 @@ def _occurrences(segment: Segment, term: Term, fields: Sequence[int], owners: li
         candidates = [segment.cells(field) for field in fields]
     read, occurs = segment.cell, term.occurs
     return {cell for chosen in candidates for cell in chosen if owners[cell] and occurs(read(cell))}
+
+
+def _is_in_most_words(segment: Segment, pattern: bytes) -> bool:
+    """Then it is quicker to find it near the start of each text than to gather all those words."""
+    return len(pattern) < 3 and pattern[0] != 10 and segment.table.count(pattern) > 4 * segment.slot_count
 
 
 def _cells(segment: Segment, patterns: Sequence[bytes]) -> set[int]:
@@ -76,7 +81,7 @@ def _cells(segment: Segment, patterns: Sequence[bytes]) -> set[int]:
 
 def _by_field(segment: Segment, cells: set[int], fields: Sequence[int]) -> Iterator[tuple[int, Sequence[int]]]:
     ordered = sorted(cells)
-    for field in fields:
+    for field in fields if cells else ():
         span = segment.cells(field)
         yield field, ordered[bisect_left(ordered, span.start) : bisect_left(ordered, span.stop)]
 

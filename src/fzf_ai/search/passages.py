@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from fzf_ai.search.term import Term
 
 _LABELS = {FILES: "edited ", COMMANDS: "ran "}
-_HITS_COMPARED = 12
+_HITS_COMPARED = 6
 
 
 def passages(snapshot: Snapshot, row: Row, sought: list[tuple[Term, int]], lead: int, length: int) -> Iterator[str]:
@@ -22,12 +22,15 @@ def passages(snapshot: Snapshot, row: Row, sought: list[tuple[Term, int]], lead:
     for term, field in sought:
         for data in snapshot.read(row.number, field):
             normal = term.normalise(data)
-            hits = list(islice(term.positions(normal), _HITS_COMPARED))
-            if hits:
-                # The opening prompt is often the title too, and a word's start reads better than its middle.
-                opening = len(row.title) if field == TEXT and data[1:9] == row.title.encode()[:8] else 0
-                at = min(hits, key=lambda at: (normal[at - 1 : at].isalnum(), at < opening))
-                yield _LABELS.get(field, "") + _excerpt(data, at, lead, length)
+            # The opening prompt is often the title too, and a word's start reads better than its middle.
+            opening = len(row.title) if field == TEXT and data[1:9] == row.title[:8].encode()[:8] else 0
+            flaws = {}
+            for at in islice(term.positions(normal), _HITS_COMPARED):
+                flaws[at] = 2 * normal[at - 1 : at].isalnum() + (at < opening)
+                if not flaws[at]:
+                    break
+            if flaws:
+                yield _LABELS.get(field, "") + _excerpt(data, min(flaws, key=flaws.__getitem__), lead, length)
                 break
 
 

@@ -15,7 +15,7 @@ _CLOSING_QUOTES = {'"': '"', "“": "”"}
 class Word:
     """A word or phrase with its operators."""
 
-    __slots__ = ("approximate", "at_end", "at_start", "negated", "quoted", "speaker", "text")
+    __slots__ = ("approximate", "at_end", "at_start", "is_closed", "negated", "quoted", "speaker", "text")
 
     def __init__(self, text: str, negated: bool = False, speaker: str = "") -> None:
         self.negated = negated
@@ -30,6 +30,7 @@ class Word:
         else:
             self.at_end = False
         self.quoted = text[:1] in _CLOSING_QUOTES
+        self.is_closed = self.quoted and _CLOSING_QUOTES[text[0]] in text[1:]
         self.text = unquote(text)
 
     @property
@@ -38,7 +39,7 @@ class Word:
 
     def term(self, text: str = "") -> Term:
         text = text or self.text
-        is_short = len(text) < 3 and text.isascii() and text.isalpha() and not (self.quoted or self.at_end)
+        is_short = len(text) < 3 and text.isascii() and text.isalpha() and not (self.is_closed or self.at_end)
         return Term(text, self.at_start or is_short, self.at_end)
 
 

@@ -20,7 +20,7 @@ _RECENCY, _THIS_REPOSITORY, _REPETITION = 0.35, 0.2, 0.2
 _AS_TYPED, _CLOSE_TOGETHER = 2.6, 1.3
 _CLOSE_BYTES = 160
 _MONTH = 30 * 86_400
-_READ_CLOSELY = 150
+_READ_CLOSELY = 100
 
 
 def combine(groups: list[dict[int, float]], numbers: set[int], total: int) -> dict[int, float]:

@@ -20,7 +20,7 @@ _AS_SPACES_AND_LOWER = _AS_SPACES.lower()
 class Term:
     """Literal text. Case matters if it has a capital; a space also matches a line break."""
 
-    __slots__ = ("_needle", "_runs", "_table", "_wants_i", "cased", "end", "start", "text")
+    __slots__ = ("_is_verbatim", "_needle", "_runs", "_table", "_wants_i", "cased", "end", "start", "text")
 
     def __init__(self, text: str, start: bool = False, end: bool = False) -> None:
         self.text = text
@@ -30,6 +30,7 @@ class Term:
         self.cased = text != text.lower()
         self._needle = (text if self.cased else fold(text)).encode()
         self._runs = [(is_word, "".join(run)) for is_word, run in groupby(fold(text), is_word_character)]
+        self._is_verbatim = " " not in text and (self.cased or text == text.upper())
         self._wants_i = not self.cased and "i" in text  # the one ASCII letter with a capital outside ASCII
         self._table: bytes | None = _AS_SPACES if self.cased else _AS_SPACES_AND_LOWER
         if not self.cased and any(not letter.isascii() and letter != letter.upper() for letter in text):
@@ -61,10 +62,12 @@ class Term:
     def occurs(self, data: bytes | memoryview) -> bool:
         if self.start or self.end:
             return any(True for _ in self.positions(self.normalise(data)))
-        # Looking at the text as it is stops at the first hit, and saves most of the normalising.
-        return bool(
-            stringzilla.contains(data[:4096], self._needle) or stringzilla.contains(self.normalise(data), self._needle)
-        )
+        if self._is_verbatim:
+            return bool(stringzilla.contains(data, self._needle))
+        # A common term is usually there as it is, near the start, which saves normalising it all.
+        if len(data) > 4096 and stringzilla.contains(data, self._needle, 0, 2048):
+            return True
+        return bool(stringzilla.contains(self.normalise(data), self._needle))
 
     def matches(self, text: str) -> bool:
         return self.occurs(text.encode(errors="replace"))

@@ -1,0 +1,70 @@
+"""One run of fzf, with the wire to it."""
+
+from __future__ import annotations
+
+import os
+
+from fzf_ai.picker import fzf_program, invocation
+from fzf_ai.picker.wire import Wire
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from fzf_ai.picker.first_screen import Screen
+    from fzf_ai.picker.geometry import Geometry
+
+_SIGTERM = 15
+
+
+class Fzf:
+    """Starts at once. Leaving the `with` block waits for it, or ends it if we failed, and removes the wire."""
+
+    def __init__(self, screen: Screen, scope: str, geometry: Geometry, popup: bool) -> None:
+        self.screen = screen
+        self.status = 0
+        self.said = b""  # its output and errors
+        self.wire = Wire()
+        try:
+            self._spawn(invocation.picker_command(screen, scope, geometry, self.wire.socket, popup))
+        except BaseException:
+            self.wire.close()
+            raise
+
+    def _spawn(self, command: list[str]) -> None:
+        rows = self.wire.open_input(self.screen.rows.encode(errors="replace"))
+        self.output, sink = os.pipe()
+        # On one thread fzf reads its input before it first polls for it, which saves a 15 ms wait.
+        environment = fzf_program.environment() | self.wire.variables | {"GOMAXPROCS": "1"}
+        streams = [(os.POSIX_SPAWN_DUP2, fd, number) for number, fd in enumerate((rows, sink, sink))]
+        self.pid = os.posix_spawn(command[0], command, environment, file_actions=streams)
+        os.close(rows)
+        os.close(sink)
+
+    def __enter__(self) -> Fzf:
+        _exit_on_signals()
+        return self
+
+    def has_ended(self) -> bool:
+        """For when `output` can be read."""
+        data = os.read(self.output, 1 << 16)
+        self.said += data
+        return not data
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        if failure:
+            os.kill(self.pid, _SIGTERM)
+        self.wire.close()  # first, since fzf may be waiting for an answer
+        self.status = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+        os.close(self.output)
+
+
+def _exit_on_signals() -> None:
+    """So that a closed terminal leaves nothing behind."""
+    import signal
+
+    def leave(number: int, _: object) -> None:
+        for repeated in (signal.SIGHUP, signal.SIGTERM):
+            signal.signal(repeated, lambda *_: None)
+        raise SystemExit(128 + number)
+
+    signal.signal(signal.SIGHUP, leave)
+    signal.signal(signal.SIGTERM, leave)
