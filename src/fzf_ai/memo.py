@@ -24,8 +24,8 @@ def file_stamp(path: str) -> str:
 
 
 def stat_stamp(info: os.stat_result) -> str:
-    # ctime catches a rewrite that restores the old mtime.
-    return f"{info.st_ino}:{info.st_size}:{info.st_mtime_ns}:{info.st_ctime_ns}"
+    # ctime catches a rewrite that restores the old mtime. Unlike that of text, the hash of numbers never varies.
+    return hex(hash((info.st_ino, info.st_size, info.st_mtime_ns, info.st_ctime_ns)))
 
 
 def remembered(name: str, stamp: Any, compute: Callable[[], T]) -> T:

@@ -30,7 +30,9 @@ def clean_line(text: str) -> str:
 
 def one_line(text: str, limit: int) -> str:
     """The start of `text`, with each run of white space as one space."""
-    line = " ".join(clean(text[: 4 * limit]).split())
+    line = text[: limit + 1]
+    if not (line.isascii() and line.isprintable() and line[:1] != " " != line[-1:] and "  " not in line):
+        line = " ".join(clean(text[: 4 * limit]).split())
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from itertools import repeat
 
 from fzf_ai.agents import content
 from fzf_ai.agents.files import line_matcher, read_settings
@@ -12,7 +13,7 @@ from fzf_ai.agents.shared.side_files import json_locks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Collection, Iterator
     from typing import Any
 
     from fzf_ai.agents.scan import Scan
@@ -29,6 +30,8 @@ _SKIPPED = (
     rb'\{"(?:parentUuid":"[^{]*+\{"(?:role":"user","content":\[\{"(?:tool_use_id|type":"tool_result)"'
     rb'|type":"(?<="attachment":\{"type":")(?!queued_command"))|type":"(?:%s)")' % "|".join(_BOOKKEEPING).encode()
 )
+_USAGE_KEYS = ("input_tokens", "cache_creation_input_tokens", "output_tokens", "cache_read_input_tokens")
+_REPLIES_HELD = 2000
 _INJECTED_SPANS = ("system-reminder", "ide_opened_file", "ide_selection")
 _INJECTED_STARTS = (
     *("<local-command-", "<bash-input>", "<bash-stdout>", "<bash-stderr>", "[Request interrupted by user"),
@@ -58,7 +61,9 @@ class Claude(Reader):
             yield from [source for source in scan.files(project, ".jsonl") if not source.path.startswith(subagent)]
 
     def read(self, reading: Reading) -> None:
-        reading.json_lines(_Transcript(reading).handle, line_matcher(_SKIPPED))
+        transcript = _Transcript(reading)
+        reading.json_lines(transcript.handle, line_matcher(_SKIPPED))
+        transcript.count_tokens()
         reading.facts.title = next((reading.state[kind] for kind in _TITLES if reading.state.get(kind)), "")
 
     def files(self, source: Source, facts: Facts) -> list[str]:
@@ -79,6 +84,7 @@ class _Transcript:
         self.facts = reading.facts
         self.state = reading.state
         self.place: object = None
+        self.usages: dict[str | None, Any] = {}  # by reply, not yet counted
 
     def handle(self, record: dict[str, Any]) -> None:
         kind = record["type"]
@@ -137,17 +143,29 @@ class _Transcript:
         content.report_reply(self.reading, message["content"], record.get("timestamp"))
         if model:
             self.facts.model = model
-        if (usage := message.get("usage")) and "forkedFrom" not in record:
+        if "usage" in message and "forkedFrom" not in record:
             # Each block of a reply repeats its id and its usage so far.
-            get, reply = usage.get, message.get("id")
-            fresh = (get("input_tokens") or 0) + (get("cache_creation_input_tokens") or 0)
-            output, cached = get("output_tokens") or 0, get("cache_read_input_tokens") or 0
-            counted = self.state.get("usage")
-            if counted and reply and counted[0] == reply:
-                self.reading.usage(fresh - counted[1], output - counted[2], cached - counted[3])
-            else:
-                self.reading.usage(fresh, output, cached)
-            self.state["usage"] = reply, fresh, output, cached
+            self.usages[message.get("id") or record.get("uuid")] = message["usage"]
+            if len(self.usages) > _REPLIES_HELD:
+                self.count_tokens()
+
+    def count_tokens(self) -> None:
+        """The last reply may go on, so what was counted for it is noted."""
+        usages, self.usages = self.usages, {}
+        if not usages:
+            return
+        last, counted = self.state.get("usage") or (None, {})
+        for sign, counts in ((1, usages.values()), (-1, [counted] * (last in usages))):
+            fresh, written, output, cached = (sign * _total(counts, key) for key in _USAGE_KEYS)
+            self.reading.usage(fresh + written, output, cached)
+        self.state["usage"] = usages.popitem()
+
+
+def _total(usages: Collection[Any], key: str) -> int:
+    try:
+        return sum(filter(None, map(dict.get, usages, repeat(key))))
+    except TypeError:
+        return sum(usage[key] for usage in usages if isinstance(usage, dict) and isinstance(usage.get(key), int))
 
 
 def _is_bare_command(blocks: Any) -> bool:
@@ -157,6 +175,8 @@ def _is_bare_command(blocks: Any) -> bool:
 
 def _typed(text: str) -> str:
     """The person's own part of a user text block."""
+    if "<" not in text and "[" not in text[:9]:
+        return text
     text = content.without(text, *_INJECTED_SPANS).strip()
     if text.startswith(("<command-name>", "<command-message>")):
         name = (content.inside(text, "command-name") or "").strip()

@@ -38,7 +38,7 @@ def print_matches(
         from fzf_ai.search.searcher import Searcher
 
         searcher = Searcher(snapshot)
-        results = searcher.search(query, view)
+        results = (limit and not query and searcher.newest(view, limit)) or searcher.search(query, view)
         notes = [*results.notes, searcher.annotations.fault]
         if not results.rows and not snapshot.select("SELECT 1 FROM stores LIMIT 1"):
             from fzf_ai.index.stores import nothing_found

@@ -28,9 +28,11 @@ if TYPE_CHECKING:
 
 BOOKMARK_BYTES = 1 << 20  # a smaller file is read again in about the time it takes to check that it only grew
 _CHECKED_BYTES = 4 << 20  # at each end of what was read
-_BATCH_BYTES = 380 << 20
+_BATCH_BYTES = 250 << 20
 _SOURCE_BYTES = 30_000  # what opening any source costs, as bytes read
 _FIRST_BATCH_BYTES = 6 << 20
+# Once it has freed a block this large, glibc keeps freed memory for reuse, which saves most of the page faults.
+_LARGE_BLOCK = 30 << 20
 _TEXT_FACTS = ("id", "cwd", "cwd_digest", "title", "model", "branch", "parent")
 
 
@@ -71,6 +73,7 @@ def plan(jobs: list[Job], workers: int) -> list[list[Job]]:
 def read_batch(jobs: list[Job], directory: str) -> tuple[list[Any], list[Any]]:
     """An outcome for each job, and the segments written."""
     segments = SegmentWriter(directory)
+    bytes(_LARGE_BLOCK)
     with KeptOpen():
         outcomes = [_read(job, segments) for job in jobs]
     segments.flush()

@@ -24,8 +24,8 @@ def group_words(texts: Sequence[bytes], first_cell: int) -> Iterator[tuple[bytes
     data = spaced_words(b" ".join([_MARGIN, *texts, _MARGIN]))
     in_word = np.frombuffer(data, np.uint8) != 32
     edges = np.flatnonzero(in_word[1:] != in_word[:-1])
-    edges += 1
-    starts, ends = edges[::2], edges[1::2]
+    starts, ends = edges[::2] + 1, edges[1::2] + 1
+    del in_word, edges
     hashes = _hashes(data, starts, ends)
 
     # Sorting plain numbers is several times quicker than argsort, so each carries its position in its low bits.
@@ -37,10 +37,10 @@ def group_words(texts: Sequence[bytes], first_cell: int) -> Iterator[tuple[bytes
 
     text_starts = np.cumsum([len(_MARGIN) + 1, *(len(text) + 1 for text in texts)])
     numbers = np.arange(first_cell, first_cell + len(texts)).astype(np.uint16)
-    cells = np.repeat(numbers, np.diff(np.searchsorted(starts, text_starts)))[order]
-    is_new_word = _differs(hashes[order])
+    cells = np.repeat(numbers, np.diff(np.searchsorted(starts, text_starts))).take(order)
+    is_new_word = _differs(hashes.take(order))
     kept = np.flatnonzero(is_new_word | _differs(cells))
-    packed, firsts = cells[kept].tobytes(), np.flatnonzero(is_new_word[kept])
+    packed, firsts = cells.take(kept).tobytes(), np.flatnonzero(is_new_word.take(kept))
     examples = order[kept[firsts]]
     words = [data[start:end] for start, end in zip(starts[examples].tolist(), ends[examples].tolist(), strict=True)]
     lists = [packed[start:end] for start, end in pairwise([*(2 * firsts).tolist(), len(packed)])]
@@ -52,7 +52,7 @@ def _hashes(data: bytes, starts: NDArray[np.intp], ends: NDArray[np.intp]) -> ND
     eight_bytes_at: NDArray[np.uint64] = np.ndarray(len(data) - 7, "<u8", data, strides=1)
     lengths = ends - starts
     hashes = eight_bytes_at[starts]
-    hashes <<= _BITS_BEYOND[np.minimum(lengths, 8)]
+    hashes <<= _BITS_BEYOND.take(lengths, mode="clip")
     hashes *= _ODD[0]
     long = np.flatnonzero(lengths > 8)
     mixed = hashes[long]

@@ -10,7 +10,7 @@ from fzf_ai import __version__, places
 from fzf_ai.index.segment import DamagedIndexError
 
 # Raise the number when the schema, the segments or what a reader reports changes.
-FORMAT = f"{__version__}/3"
+FORMAT = f"{__version__}/4"
 
 # A conversation has the number of its source. BLOB columns, but for `name`, hold `marshal` data.
 _SCHEMA = """
@@ -20,8 +20,9 @@ CREATE TABLE stores (
 );
 CREATE TABLE sources (
     number INTEGER PRIMARY KEY AUTOINCREMENT, store INTEGER, name BLOB, stamp TEXT, size INTEGER,
-    modified REAL, unlisted TEXT, lost INTEGER, UNIQUE (store, name)
+    modified REAL, unlisted TEXT, lost INTEGER
 );
+CREATE INDEX sources_with_stamps ON sources (store, name, stamp);
 CREATE INDEX sources_with_losses ON sources (lost) WHERE lost;
 CREATE INDEX sources_without_prompt ON sources (store, modified) WHERE unlisted = 'no prompt';
 CREATE TABLE conversations (
@@ -30,7 +31,7 @@ CREATE TABLE conversations (
     last_prompt TEXT, other_directories TEXT, priority INTEGER, cwd_digest TEXT, shadowed INTEGER DEFAULT 0
 );
 CREATE INDEX conversations_by_id ON conversations (id);
-CREATE INDEX conversations_by_time ON conversations (updated, id);
+CREATE INDEX conversations_by_time ON conversations (updated, id, agent);
 CREATE INDEX conversations_with_digest ON conversations (cwd_digest) WHERE cwd_digest != '';
 CREATE TABLE details (number INTEGER PRIMARY KEY, data BLOB);
 CREATE TABLE dependencies (number INTEGER, path BLOB, PRIMARY KEY (number, path)) WITHOUT ROWID;

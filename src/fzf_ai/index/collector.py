@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
-
 from fzf_ai.agents.reading import USER, Reading
 from fzf_ai.agents.times import seconds
 from fzf_ai.index.details import Tally
@@ -12,13 +10,14 @@ from fzf_ai.text import clean_bytes, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Collection, Iterator
 
     from fzf_ai.agents.reader import Source, Time
     from fzf_ai.index.segment_writer import Address, SegmentWriter
 
 PART_BYTES = 256 << 10
 PIECE_CHARACTERS = 1 << 20  # a longer message is stored in pieces
+_PART_LINES = 5000
 TITLE_CHARACTERS = 200
 QUARTER_HOUR = 900
 _GREETINGS = {"hi", "hello", "hey", "ok", "yes", "continue"}
@@ -33,7 +32,6 @@ class Collector(Reading):
         self._segments = segments
         self._reply_time: Time = None
         self._last_prompt = ""
-        self._tool_names: list[str] = []
         self._begin_part()
 
     def _begin_part(self) -> None:
@@ -52,13 +50,11 @@ class Collector(Reading):
             self._count_prompt(text, seconds(time))
         else:
             self._reply_time = time or self._reply_time
-        start = 0
-        while len(text) - start > PIECE_CHARACTERS:
-            middle, limit = start + PIECE_CHARACTERS // 2, start + PIECE_CHARACTERS
-            end = text.rfind("\n", middle, limit) + 1 or text.rfind(" ", middle, limit) + 1 or limit
-            self._add(role, text[start:end])
-            start = end
-        self._add(role, text[start:])
+        if len(text) <= PIECE_CHARACTERS:
+            self._add(role, text)
+        else:
+            for piece in _pieces(text):
+                self._add(role, piece)
 
     def on_message_part(self, role: str, text: str, time: Time) -> None:
         self.tally.prompt_characters += len(text) * (role == USER)
@@ -82,7 +78,7 @@ class Collector(Reading):
         tally.prompts += 1
         tally.prompt_characters += len(text)
         self._last_prompt = text[: 4 * TITLE_CHARACTERS]
-        if not _is_title(tally.opening):
+        if " " not in tally.opening and not _is_title(tally.opening):
             opening = one_line(text, TITLE_CHARACTERS)
             if _is_title(opening) or not tally.opening:
                 tally.opening = opening
@@ -95,14 +91,15 @@ class Collector(Reading):
                 tally.created = time
 
     def on_tool(self, name: str, subject: str, is_command: bool, time: Time) -> None:
-        self.tally.ended_with = "tool"
-        self._tool_names.append(name)
-        self._tools.append(f"{name}\t{subject[:200]}".replace("\n", " "))
-        self._size += 50
+        tally = self.tally
+        tally.ended_with = "tool"
+        tally.tools[name] = tally.tools.get(name, 0) + 1
+        line = f"{name}\t{subject[:200]}" if len(subject) > 200 else f"{name}\t{subject}"
+        self._tools.append(line.replace("\n", " ") if "\n" in line else line)
         if is_command:
             self._commands.append(subject)
             self._size += len(subject)
-        if self._size > 2 * PART_BYTES:
+        if len(self._tools) > _PART_LINES or self._size > 2 * PART_BYTES:
             self.end_part()
 
     def on_edit(self, path: str, time: Time) -> None:
@@ -114,15 +111,8 @@ class Collector(Reading):
         tally.updated = max(tally.updated, seconds(self._reply_time))
         if self._last_prompt:
             tally.last_prompt = one_line(self._last_prompt, TITLE_CHARACTERS)
-        self._count_tools()
 
-    def _count_tools(self) -> None:
-        tools = self.tally.tools
-        for name, count in Counter(self._tool_names).items():
-            tools[name] = tools.get(name, 0) + count
-        self._tool_names.clear()
-
-    def end_part(self, title: str = "", place: Iterable[str] = ()) -> None:
+    def end_part(self, title: str = "", place: Collection[str] = ()) -> None:
         """The last part is given the title and the place; it alone holds the last reply."""
         tools = "\n".join([*self._tools, ""])
         fields = (
@@ -136,13 +126,24 @@ class Collector(Reading):
             self.last_reply if place else b"",
         )
         self.addresses.append(self._segments.add(fields))
-        self._count_tools()
         self._begin_part()
 
 
-def _records(texts: Iterable[str]) -> bytes:
+def _pieces(text: str) -> Iterator[str]:
+    start = 0
+    while len(text) - start > PIECE_CHARACTERS:
+        middle, limit = start + PIECE_CHARACTERS // 2, start + PIECE_CHARACTERS
+        end = text.rfind("\n", middle, limit) + 1 or text.rfind(" ", middle, limit) + 1 or limit
+        yield text[start:end]
+        start = end
+    yield text[start:]
+
+
+def _records(texts: Collection[str]) -> bytes:
     """Marked apart, so that no phrase matches across two of them."""
-    return USER_MARK.join(map(clean_bytes, texts))
+    together = "".join(texts)
+    is_clean = together.isascii() and together.isprintable()
+    return USER_MARK.join(map(str.encode if is_clean else clean_bytes, texts))
 
 
 def _is_title(prompt: str) -> bool:

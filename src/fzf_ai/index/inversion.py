@@ -9,7 +9,7 @@ from itertools import filterfalse
 from fzf_ai.words import spaced_words, unicode_words
 
 _BULK_BYTES = 1 << 20  # from here on, NumPy saves more than its import costs
-_CHUNK_BYTES = 2 << 20
+_CHUNK_BYTES = 1 << 20
 
 
 def cells_by_word(texts: Iterable[bytes], size: int) -> dict[bytes, bytes]:
@@ -38,7 +38,7 @@ def _group(texts: Iterable[bytes]) -> dict[bytes, bytes]:
 
 
 def _group_in_bulk(texts: Iterable[bytes]) -> dict[bytes, bytes]:
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # no matrices here, and idle threads cost memory
+    os.environ.update(OPENBLAS_NUM_THREADS="1", NUMPY_MADVISE_HUGEPAGE="0")  # both would only cost memory
     from fzf_ai.index.bulk_inversion import group_words
 
     cells: defaultdict[bytes, bytes] = defaultdict(bytes)

@@ -126,9 +126,9 @@ class _Pass:
         finally:
             self.connection.close()
 
-    def in_parallel(self, task: Callable[[int], Any], tasks: int) -> Any:
+    def in_parallel(self, task: Callable[[int], Any], tasks: int, spare_cores: int = 0) -> Any:
         # A worker that outlived a killed writer would otherwise hold its lock.
-        return in_parallel(task, tasks, self.workers, lambda: os.close(self.lock))
+        return in_parallel(task, tasks, self.workers - spare_cores, lambda: os.close(self.lock))
 
     def check_segments(self) -> None:
         for number, stamp in self.connection.execute("SELECT number, stamp FROM segments").fetchall():
@@ -175,7 +175,8 @@ class _Pass:
             return position, stores.find_changes(agent, root, self.known[number], memory)
 
         jobs = []
-        for position, (changed, gone, memory, problems) in self.in_parallel(scan, len(found)):
+        # One core is left to the search that runs meanwhile.
+        for position, (changed, gone, memory, problems) in self.in_parallel(scan, len(found), spare_cores=1):
             number, agent, root, _ = found[position]
             self.problems[number] = problems
             if gone or memory is not None:

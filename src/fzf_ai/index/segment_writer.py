@@ -9,7 +9,7 @@ from fzf_ai import places
 from fzf_ai.index import segment
 from fzf_ai.index.inversion import cells_by_word
 
-SEGMENT_BYTES = 16 << 20  # bounds a worker's memory
+SEGMENT_BYTES = 12 << 20  # bounds a worker's memory
 _MOST_SLOTS = (1 << 16) // len(segment.WITH_WORDS)
 
 Address = tuple[int, int]  # segment and slot
@@ -70,4 +70,9 @@ def _starts(lengths: Iterable[int]) -> bytes:
 
 
 def _replies(text: bytes) -> bytes:
-    return b" ".join([turn.partition(segment.REPLY_MARK)[2] for turn in text.split(segment.USER_MARK)])
+    """Found with `find`, which is several times quicker than `split`."""
+    replies, end = [], 0
+    while (start := text.find(segment.REPLY_MARK, end)) >= 0:
+        end = text.find(segment.USER_MARK, start) + 1 or len(text)
+        replies.append(text[start:end])
+    return b"".join(replies)

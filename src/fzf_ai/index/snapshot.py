@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _ROWS = """
     SELECT number, agent, id, source, cwd, title, updated, created, messages, prompts, automated, branch, model,
         parent, last_prompt, other_directories, resume FROM conversations WHERE NOT shadowed"""
-_NEWEST_FIRST = "ORDER BY updated DESC, id DESC, agent"
+_NEWEST_FIRST = "ORDER BY updated DESC, id DESC, agent DESC"
 
 
 class Row:
