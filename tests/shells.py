@@ -17,7 +17,7 @@ _STARTUP = {
 
 
 def open_shell(shell, *startup_lines, **terminal_options):
-    allow(shell, "mkdir", "mv", "printf", "uname")
+    allow(shell, "mkdir", "mv", "printf", "tail", "uname")
     os.environ["SHELL"] = str(own_bin() / shell)
     name, basics, flags = _STARTUP[shell]
     write_text(Path.home() / name, "\n".join([basics, *startup_lines, ""]))
