@@ -16,7 +16,7 @@ CORPUS := .bench/home-$(SESSIONS)-$(SEED)
 CONTESTANTS := --ours .bench/ours/bin --peer .bench/peer/bin/fr
 OR_CANCELLED := || test $$? = 130
 
-.PHONY: help run demo install test check stress completions screenshot bench bench-wide
+.PHONY: help run demo install test check stress completions docs screenshot bench bench-wide
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
@@ -44,6 +44,9 @@ stress: $(DEVELOPABLE) $(COMPILED) ## run the stress tests at their full size
 
 completions: $(RUNNABLE) ## regenerate completions/
 	$(TOOL) tools.completions
+
+docs: $(RUNNABLE) ## regenerate the key table in docs/picker.md
+	$(TOOL) tools.key_docs
 
 screenshot: $(DEVELOPABLE) $(COMPILED) ## regenerate docs/screenshot.svg; needs tmux
 	$(TOOL) tools.screenshot

@@ -124,6 +124,15 @@ def test_no_match_and_a_closed_pipe_are_quiet(home):
     assert (index.stderr.read(), index.wait()) == (b"", 0)
 
 
+def test_progress_shows_on_a_terminal(home):
+    for number in range(3):
+        claude.write(home, Chat(number))
+    screen, terminal = os.openpty()
+    subprocess.run([BIN / "fzf-ai-index"], stdout=subprocess.DEVNULL, stderr=terminal, check=True)
+    shown = os.read(screen, 1000)
+    assert b"indexing 0 of 3" in shown and shown.endswith(b"\r\x1b[K")
+
+
 def test_the_picker_prints_rows_when_piped(home):
     claude.write(home, Chat(1))
     assert run("fzf-ai", "cold").stdout.split("\t")[7:] == ["Why is the build slow?", "The cache is cold.\n"]

@@ -90,7 +90,7 @@ def test_gemini_s_retention_can_be_turned_off(home):
         ("f00d", False, "no store holds this id"),
         ("~/.claude/projects/-work-shop/agent-b7.jsonl", False, "a subagent, a side file"),
         (".claude/projects/-work-shop/pipe.jsonl", False, "not a regular file"),
-        (f"link/{Chat(3).id}.jsonl", False, "no typed prompt"),
+        ("link/{empty}.jsonl", False, "no typed prompt"),
         ("stray.jsonl", False, "outside every store"),
         ("./nothing", False, "no such file"),
     ],
@@ -104,7 +104,7 @@ def test_why_a_conversation_is_not_listed(home, reference, is_listed, reason):
     write_lines(home / "stray.jsonl", claude.records(Chat(6)))
     os.mkfifo(folder / "pipe.jsonl")
     (home / "link").symlink_to(folder)
-    finding = doctor(reference)["findings"][0]
+    finding = doctor(reference.format(empty=Chat(3).id))["findings"][0]
     assert finding["listed"] == is_listed
     assert reason in finding["reason"]
 

@@ -13,9 +13,12 @@ from fzf_ai.search.lookup import near_words
 from fzf_ai.search.searcher import Searcher
 from fzf_ai.search.view import View
 
-WORDS = """socket sockets Socket WebSocket timeout time TIME the file is a an I x so go to ing testing foo_bar.py foo bar
+TEXT = """
+    socket sockets Socket WebSocket timeout time TIME the file is a an I x so go to ing testing foo_bar.py foo bar
     c++ C# -> --force v2.1 42 3.14 it's don’t “quoted” (paren) a|b 100% naïve CAFÉ café Größe İstanbul ΟΔΟΣ οδος Привет
-    привет 設定 設定ファイル 用Go写 テスト 🎉 ✓ok é abcdefghijklmnop abcdefghXjklmnopq abcdefghYjklmnopq""".split()  # noqa: SIM905
+    привет 設定 設定ファイル 用Go写 テスト 🎉 ✓ok é abcdefghijklmnop abcdefghXjklmnopq abcdefghYjklmnopq
+"""
+WORDS = TEXT.split()
 SEPARATORS = [" ", " ", " ", "\n", ", ", "", "—", "\t", "_"]
 WORD = r"[^\W_\u2e80-\U0010ffff]"
 

@@ -1,13 +1,15 @@
 import sqlite3
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from itertools import count
 from threading import Event
 
 import pytest
 from inspecting import append, cache, doctor, everything
-from running import found, run
+from running import calls, fake_agent, found, run
 from stores import Chat, claude
+from terminal import Terminal, wait_until
 
 pytestmark = pytest.mark.stress
 
@@ -50,6 +52,40 @@ def test_eight_indexers_while_agents_append(home, scale):
     assert everything() == final
     assert len(found("is:kept")) == 5
     assert doctor()["warnings"] == []
+
+
+def test_eight_pickers_beside_indexers_while_agents_append(home, scale):
+    fake_agent("claude")
+    chats = [Chat(number, [(f"about heron{number}x", "yes")], str(home)) for number in range(200)]
+    paths = [claude.write(home, chat) for chat in chats]
+    rounds, done = scale(1, 10), Event()
+
+    def talk_and_index():
+        for turn in count():
+            if done.is_set():
+                return
+            append(paths[turn % 8], claude.record(chats[turn % 8], "user", f"turn {turn}"))
+            run("fzf-ai-index", "--limit", 0, *["--rebuild"] * (turn % 5 == 4))
+
+    def pick(terminal, number):
+        for _ in range(rounds):
+            terminal.type("fzf-ai\r")
+            terminal.wait_for("200 conversations")
+            terminal.type(f"heron{number}x\r")
+            terminal.wait_for("fake claude started", absent=["all>"])
+
+    with ExitStack() as stack, ThreadPoolExecutor(10) as pool:
+        terminals = [stack.enter_context(Terminal()) for _ in range(8)]
+        agents = [pool.submit(talk_and_index) for _ in range(2)]
+        try:
+            list(pool.map(pick, terminals, range(8)))
+        finally:
+            done.set()
+        for agent in agents:
+            agent.result()
+        wait_until(lambda: len(calls()) == 8 * rounds)
+    assert Counter(call["argv"][-1] for call in calls()) == {chat.id: rounds for chat in chats[:8]}
+    assert everything() == everything("--rebuild")
 
 
 def test_eight_indexers_meet_an_index_of_an_older_version(home, scale):

@@ -42,7 +42,7 @@ def open_picker(query: str, view: View, flags: list[str] | None = None, how: str
 
 
 COMMAND = Command(
-    "Find a coding-agent conversation by anything that was said in it, and resume it. A word that names an agent filters.",
+    "Find a coding-agent conversation by anything said in it, and resume it. A word that names an agent filters.",
     run,
     "[WORD...]",
     *SEARCH_OPTIONS,

@@ -70,7 +70,7 @@ class BackgroundRefresh:
         shown = False
         while self.running:
             self.advance()
-            if self.running and (self.total > 50 or not self.total) and sys.stderr.isatty():
+            if self.running and sys.stderr.isatty():
                 news = f"indexing {self.done:,} of {self.total:,}" if self.total else "waiting for another indexer"
                 print(f"\rfzf-ai: {news}\x1b[K", end="", file=sys.stderr, flush=True)
                 shown = True

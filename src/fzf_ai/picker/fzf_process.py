@@ -51,6 +51,7 @@ class Fzf:
 
     def __exit__(self, failure: object, *_: object) -> None:
         if failure:
+            self.wire.send("abort")  # in a popup, the fzf on screen is not our child
             os.kill(self.pid, _SIGTERM)
         self.wire.close()  # first, since fzf may be waiting for an answer
         self.status = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])

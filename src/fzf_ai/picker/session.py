@@ -46,14 +46,15 @@ def run(query: str, view: View, flags: list[str], how: str) -> int:
         else:
             raise UserError(f"fzf failed: {fzf.said.decode(errors='replace').strip() or f'status {fzf.status}'}")
         screen, (geometry.columns, geometry.lines) = None, _size(popup)
-        state.reopen_index()
+        state.library.reopen()
 
 
 def _open_state(query: str, view: View, geometry: Geometry) -> State:
     from fzf_ai.picker.state import State
+    from fzf_ai.text import clean_line
 
-    state = State(query, view, geometry)
-    if not state.has_stores():
+    state = State(clean_line(query), view, geometry)
+    if not state.searcher.snapshot.segments:
         from fzf_ai.index import stores
 
         if not stores.present():

@@ -10,10 +10,7 @@ import errno
 import os
 import time
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
+_PID_DIGITS = 10
 _PREFIX = "fzf-ai-"
 _LONGEST_SOCKET_PATH = 100
 _FZF_VARIABLES = (
@@ -22,7 +19,7 @@ _FZF_VARIABLES = (
 )
 _ASK = f"""umask 77; PATH=$PATH:/usr/bin:/bin; to=$FZFAI_WIRE/$$
 printf '%s\\0' {" ".join(f'"$FZF_{name}"' for name in _FZF_VARIABLES)} "$@" > "$to.request" || exit
-echo $$ 1<> "$FZFAI_WIRE/bell"
+printf '%{_PID_DIGITS}d' $$ 1<> "$FZFAI_WIRE/bell"
 tries=0; until test -p "$to"; do test $((tries += 1)) = 200 && {{ mkfifo "$to" 2> /dev/null; break; }}; done
 exec cat "$to"
 """
@@ -58,21 +55,21 @@ class Wire:
         os.pwrite(fd, data, 0)
         return fd
 
-    def requests(self) -> Iterator[Request]:
-        """Those whose asker is still waiting: fzf kills a reload as soon as another key is typed."""
-        for client in map(int, os.read(self.bell, 1 << 16).split()):
-            path = f"{self.directory}/{client}"
-            try:
-                os.mkfifo(path, 0o600)  # the asker waits a moment for this, which is quicker than starting mkfifo
-            except FileExistsError:
-                pass
-            with open(path + ".request", "rb", 0) as file:
-                fields = file.readall().decode(errors="replace").split("\0")[:-1]
-            os.unlink(path + ".request")
-            if _is_alive(client):
-                yield Request(client, fields)
-            else:
-                os.unlink(path)
+    def next_request(self) -> Request | None:
+        """For when the bell has rung. None if the asker is gone: fzf kills a reload when another key is typed."""
+        client = int(os.read(self.bell, _PID_DIGITS))
+        path = f"{self.directory}/{client}"
+        try:
+            os.mkfifo(path, 0o600)  # the asker waits a moment for this, which is quicker than starting mkfifo
+        except FileExistsError:
+            pass
+        with open(path + ".request", "rb", 0) as file:
+            fields = file.readall().decode(errors="replace").split("\0")[:-1]
+        os.unlink(path + ".request")
+        if _is_alive(client):
+            return Request(client, fields)
+        os.unlink(path)
+        return None
 
     def answer(self, request: Request, text: str) -> None:
         path = f"{self.directory}/{request.client}"

@@ -12,7 +12,7 @@ from fzf_ai.index.segment import TEXT
 from fzf_ai.render.phrases import iso_time
 from fzf_ai.resume.command import configured
 from fzf_ai.search.passages import passages
-from fzf_ai.text import clean_line
+from fzf_ai.text import clean_line, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,11 +23,13 @@ if TYPE_CHECKING:
     from fzf_ai.search.searcher import Searcher
     from fzf_ai.search.view import Results
 
+_PASSAGE_CHARACTERS = 200
 _ON_ONE_LINE = b" " * 32 + bytes(range(32, 256))
 
 
 def matching_passages(searcher: Searcher, row: Row, results: Results) -> str:
-    return " ¦ ".join(dict.fromkeys(passages(searcher.snapshot, row, results.sought, 60, 160)))
+    found = passages(searcher.snapshot, row, results.sought, _PASSAGE_CHARACTERS)
+    return " ¦ ".join(dict.fromkeys(one_line(passage, _PASSAGE_CHARACTERS) for passage in found))
 
 
 def tsv(searcher: Searcher, results: Results, content: str) -> Iterator[bytes | memoryview]:

@@ -91,7 +91,7 @@ class RowRenderer:
 
     def _passage(self, row: Row) -> str:
         room = self.text_width - self.title_width
-        return next(passages(self.searcher.snapshot, row, self.results.sought, room // 3, 3 * room), "")
+        return next(passages(self.searcher.snapshot, row, self.results.sought, room), "")
 
     def _aside(self, row: Row) -> str:
         if note := self.searcher.annotations.mark(row).note:

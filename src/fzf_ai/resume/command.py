@@ -92,7 +92,9 @@ def quote(word: str) -> str:
 def _quoted_character(character: str) -> str:
     if character in "'\\":
         return f"'\\{character}'"
-    if character == "\n" or character.isprintable():
+    if character == "\n":  # an interactive bash would expand a ^ that starts a line, even in quotes
+        return "\n''"
+    if character.isprintable():
         return character
     # Spelled out, so that printing the line cannot send an escape sequence to the terminal.
     octal = "".join(f"\\{byte:03o}" for byte in os.fsencode(character))

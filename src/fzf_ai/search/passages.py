@@ -17,8 +17,8 @@ _LABELS = {FILES: "edited ", COMMANDS: "ran "}
 _HITS_COMPARED = 6
 
 
-def passages(snapshot: Snapshot, row: Row, sought: list[tuple[Term, int]], lead: int, length: int) -> Iterator[str]:
-    """One line for each term that occurs, starting up to `lead` bytes before it."""
+def passages(snapshot: Snapshot, row: Row, sought: list[tuple[Term, int]], room: int) -> Iterator[str]:
+    """One line for each term that occurs, with the term well within the first `room` characters."""
     for term, field in sought:
         for data in snapshot.read(row.number, field):
             normal = term.normalise(data)
@@ -30,15 +30,15 @@ def passages(snapshot: Snapshot, row: Row, sought: list[tuple[Term, int]], lead:
                 if not flaws[at]:
                     break
             if flaws:
-                yield _LABELS.get(field, "") + _excerpt(data, min(flaws, key=flaws.__getitem__), lead, length)
+                yield _LABELS.get(field, "") + _excerpt(data, min(flaws, key=flaws.__getitem__), room)
                 break
 
 
-def _excerpt(data: memoryview, at: int, lead: int, length: int) -> str:
-    before = bytes(data[max(at - lead, 0) : at]).replace(REPLY_MARK, USER_MARK)
-    _, mark, before = before.rpartition(USER_MARK)
+def _excerpt(data: memoryview, at: int, room: int) -> str:
+    after = bytes(data[at : at + 3 * room]).replace(REPLY_MARK, USER_MARK).partition(USER_MARK)[0]
+    lead = max(room // 3, room - len(after) - 1)
+    _, mark, before = bytes(data[max(at - lead, 0) : at]).replace(REPLY_MARK, USER_MARK).rpartition(USER_MARK)
     cut = not mark and at > lead
     if cut and b" " in before:
         before = before.partition(b" ")[2]
-    after = bytes(data[at : at + length]).replace(REPLY_MARK, USER_MARK).partition(USER_MARK)[0]
     return "…" * cut + " ".join((before + after).decode(errors="ignore").split())

@@ -1,0 +1,124 @@
+"""Keeps fzf's list in step with the picker's: a page at a time, with the cursor staying on its conversation."""
+
+from __future__ import annotations
+
+import time
+
+from fzf_ai.picker.invocation import RELOAD, RELOAD_AND_RETURN, RETURNED, transform
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from fzf_ai.index.snapshot import Row
+    from fzf_ai.picker.listing import Listing
+    from fzf_ai.picker.state import State
+    from fzf_ai.picker.wire import Request, Wire
+
+_UNSEEN_SECONDS = 0.7  # rows that are replaced sooner than this have not been looked at
+
+
+class Feed:
+    """The methods that take a request give the actions that fzf is to take, or for `rows` its input."""
+
+    def __init__(self, state: State, wire: Wire) -> None:
+        self.state = state
+        self.wire = wire
+        self._is_prepared = False  # the next reload shows the listing that is already made
+        self._returns_from: Listing | None = None  # set while a reload in place is under way
+        self._goes_to_last = False
+        self._first_valid_serial = 0  # earlier listings had another scope, place or order
+        self._shown_since = time.monotonic()
+
+    def rows(self, request: Request) -> str:
+        state, is_typed = self.state, request.query != self.state.listing.query
+        state.geometry.columns, state.geometry.lines = request.columns, request.lines
+        if is_typed:
+            self.start_over(request.query)
+        elif not self._is_prepared:
+            state.search(request.query)
+        self._is_prepared = False
+        return state.rows_text()
+
+    def start_over(self, query: str) -> None:
+        """Search for the next reload, which voids the rows on screen."""
+        self._forget_cursor()
+        self.state.notice, self._shown_since = "", time.monotonic()
+        self._first_valid_serial, self._is_prepared = self.state.search(query).serial, True
+
+    def reload_in_place(self, request: Request, search: bool = True) -> str:
+        """fzf alone would keep the cursor's position, and drop the selection."""
+        state, found = self.state, self.state.locate(request.token)
+        if not found or not self._is_valid(found[0], request):
+            self._is_prepared = False
+            return RELOAD
+        if not self._returns_from:  # else one is under way, and the selection may be dropped already
+            state.selection = [row.key for row in state.rows_of(request.selection)]
+        self._returns_from, state.cursor = found[0], found[0].results.rows[found[1]].key
+        state.search(request.query, None if search else state.listing.results).reach(found[0].shown)
+        self._is_prepared, self._shown_since = True, 0
+        return RELOAD_AND_RETURN
+
+    def loaded(self, request: Request) -> str:
+        state, found = self.state, self.state.locate(request.token)
+        if found and found[0] is not state.listing:
+            return ""  # another reload is to follow
+        if self._returns_from and not self._goes_to_last:
+            # The cursor may have moved while the rows were loading.
+            state.cursor = self._returns_from.results.rows[: max(request.position, 1)][-1].key
+        moves = [f"pos({at})+select" for key in state.selection if (at := state.listing.position_of(key))]
+        if state.cursor:
+            moves.append(f"pos({state.listing.position_of(state.cursor) or request.position})")
+        self._forget_cursor()
+        return "+".join([*moves, RETURNED])
+
+    def refreshed(self, request: Request) -> str:
+        """Until the rows have been looked at, the cursor belongs on the first, whichever that is."""
+        if request.position > 1 or request.selection or time.monotonic() - self._shown_since > _UNSEEN_SECONDS:
+            return self.reload_in_place(request)
+        self._is_prepared = False
+        return RELOAD
+
+    def moved(self, request: Request) -> str:
+        if self._is_near_the_end(request):  # fzf 0.67 drops a reload that is the answer to a background request
+            self.wire.send(transform("extend"))
+        return ""
+
+    def extend(self, request: Request) -> str:
+        if not self._is_near_the_end(request):
+            return ""
+        reload, listing = self.reload_in_place(request, search=False), self.state.listing
+        if request.position == request.count:  # only a jump gets here: to the last row, or around from the first
+            self.state.cursor, self._goes_to_last = listing.results.rows[-1].key, True
+            listing.reach(len(listing.results.rows))
+        listing.reach(3 * listing.shown)
+        return reload
+
+    def toggle(self, request: Request) -> str:
+        if not self._returns_from:
+            return "toggle+down"
+        for row in self.state.rows_of([request.token]):
+            keys = self.state.selection
+            self.state.selection = [key for key in keys if key != row.key] if row.key in keys else [*keys, row.key]
+        return "down"
+
+    def meant_rows(self, request: Request) -> list[Row]:
+        """The selection, or the row under the cursor; but if fzf still shows an earlier search, the best match."""
+        state, found = self.state, self.state.locate(request.token)
+        if self._returns_from and state.selection:
+            return [row for row in state.listing.results.rows if row.key in state.selection]
+        # A guess at a typo is no answer while the word itself may yet be indexed.
+        is_guess = found and found[0].results.notes and request.position <= 1 and not request.selection
+        if found and self._is_valid(found[0], request) and not is_guess:
+            return state.rows_of(request.selection or [request.token])
+        results = state.searcher.search(request.query, state.view)
+        return [] if state.library.refresh and results.notes else results.rows[:1]
+
+    def _is_valid(self, listing: Listing, request: Request) -> bool:
+        return listing.query == request.query and listing.serial >= self._first_valid_serial
+
+    def _is_near_the_end(self, request: Request) -> bool:
+        listing = self.state.listing
+        has_more = request.count == listing.shown < len(listing.results.rows) and request.query == listing.query
+        return has_more and request.position > request.count - request.lines
+
+    def _forget_cursor(self) -> None:
+        self.state.cursor, self.state.selection, self._returns_from, self._goes_to_last = None, [], None, False
