@@ -35,6 +35,7 @@ class Config:
         self.summary_command: list[str] = values.get("summary_command", [])
         self.keys: dict[str, str] = values.get("keys", {})
         self._agents = {name: AgentConfig(table) for name, table in values.get("agents", {}).items()}
+        self.has_agents = bool(self._agents)
 
     def agent(self, name: str) -> AgentConfig:
         return self._agents.get(name, _UNCONFIGURED)

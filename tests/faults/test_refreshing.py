@@ -183,7 +183,7 @@ def test_garbage_in_any_table_is_repaired(many, table):
         "UPDATE details SET data = x'fefefe'",
         "UPDATE stores SET memory = x'fefefe'",
         "UPDATE stores SET problems = x'fefefe'",
-        "UPDATE conversations SET resume = x'fefefe'",
+        "UPDATE conversations SET row = x'fefefe'",
         "UPDATE parts SET segment = 7",
     ],
 )

@@ -32,13 +32,14 @@ def print_matches(
     refresh: bool = True,
     rebuild: bool = False,
 ) -> None:
-    def search(snapshot: Snapshot) -> tuple[Iterable[bytes | memoryview], list[str]]:
+    def search(snapshot: Snapshot) -> tuple[Iterable[bytes | bytearray | memoryview], list[str]]:
         # Imported here, where it overlaps with the check of the stores.
         from fzf_ai.render import listing
         from fzf_ai.search.searcher import Searcher
 
         searcher = Searcher(snapshot)
-        results = (limit and not query and searcher.newest(view, limit)) or searcher.search(query, view)
+        newest = None if query or limit is None else searcher.newest(view, limit)
+        results = newest or searcher.search(query, view)
         notes = [*results.notes, searcher.annotations.fault]
         if not results.rows and not snapshot.select("SELECT 1 FROM stores LIMIT 1"):
             from fzf_ai.index.stores import nothing_found

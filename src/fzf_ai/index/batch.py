@@ -109,6 +109,8 @@ def _read(job: Job, segments: SegmentWriter) -> Any:
     row = None if unlisted else _finish(job, reading)
     tally.ends_torn = reading.ends_torn
     lost = sum(tally.problems.values()) + tally.ends_torn
+    if not bookmark:
+        tally.last_prompt = ""  # the row has it
     details = Details(job.agent, job.root, source, facts, tally, bookmark if row else None)
     return unlisted, lost, details.pack(), row, reading.addresses if row else [], continues, facts.depends
 
@@ -145,9 +147,14 @@ def _finish(job: Job, reading: Collector) -> tuple[Any, ...]:
     except Exception as error:  # it can still be found and read
         resume = None
         reading.problem(describe(error))
-    texts = [facts.agent, facts.id, source.path, facts.cwd, facts.branch, facts.model, facts.parent, facts.cwd_digest]
-    texts.append("\n".join(directory for directory in facts.directories if directory != facts.cwd))
-    if not "".join(texts).isascii():  # SQLite takes valid UTF-8 only; the details keep the real bytes
-        texts = [text.encode(errors="replace").decode() for text in texts]
-    numbers = updated, created, tally.messages, tally.prompts, bool(facts.automated), facts.priority
-    return *texts, title, tally.last_prompt, *numbers, marshal.dumps(resume)
+    names = _valid([facts.agent, facts.id, source.path, facts.cwd, facts.cwd_digest, facts.model])
+    others = _valid([directory for directory in facts.directories if directory != facts.cwd])
+    described = title, tally.last_prompt, *_valid([facts.branch, facts.parent]), others, resume and _valid(resume)
+    counts = created, updated, bool(facts.automated)
+    row = *names[:3], names[5], *counts, tally.messages, tally.prompts, *described
+    return *names, *counts, facts.priority, marshal.dumps(row)
+
+
+def _valid(texts: list[str]) -> list[str]:
+    """SQLite and JSON take valid UTF-8 only; the details keep the real bytes."""
+    return texts if "".join(texts).isascii() else [text.encode(errors="replace").decode() for text in texts]

@@ -10,9 +10,10 @@ from fzf_ai import __version__, places
 from fzf_ai.index.segment import DamagedIndexError
 
 # Raise the number when the schema, the segments or what a reader reports changes.
-FORMAT = f"{__version__}/4"
+FORMAT = f"{__version__}/5"
 
 # A conversation has the number of its source. BLOB columns, but for `name`, hold `marshal` data.
+# `row` has the fields of a `Row` in one piece, which loads in half the time that columns take.
 _SCHEMA = """
 CREATE TABLE settings (format TEXT, generation INTEGER);
 CREATE TABLE stores (
@@ -26,9 +27,8 @@ CREATE INDEX sources_with_stamps ON sources (store, name, stamp);
 CREATE INDEX sources_with_losses ON sources (lost) WHERE lost;
 CREATE INDEX sources_without_prompt ON sources (store, modified) WHERE unlisted = 'no prompt';
 CREATE TABLE conversations (
-    number INTEGER PRIMARY KEY, agent TEXT, id TEXT, source TEXT, cwd TEXT, title TEXT, updated REAL, created REAL,
-    messages INTEGER, prompts INTEGER, automated INTEGER, branch TEXT, model TEXT, parent TEXT, resume BLOB,
-    last_prompt TEXT, other_directories TEXT, priority INTEGER, cwd_digest TEXT, shadowed INTEGER DEFAULT 0
+    number INTEGER PRIMARY KEY, agent TEXT, id TEXT, source TEXT, cwd TEXT, cwd_digest TEXT, model TEXT, created REAL,
+    updated REAL, automated INTEGER, priority INTEGER, shadowed INTEGER DEFAULT 0, row BLOB
 );
 CREATE INDEX conversations_by_id ON conversations (id);
 CREATE INDEX conversations_by_time ON conversations (updated, id, agent);

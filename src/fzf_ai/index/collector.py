@@ -113,7 +113,7 @@ class Collector(Reading):
             tally.last_prompt = one_line(self._last_prompt, TITLE_CHARACTERS)
 
     def end_part(self, title: str = "", place: Collection[str] = ()) -> None:
-        """The last part is given the title and the place; it alone holds the last reply."""
+        """The last part is given the title and the place, and the last reply unless it has that already."""
         tools = "\n".join([*self._tools, ""])
         fields = (
             b"".join(self._text),
@@ -123,7 +123,7 @@ class Collector(Reading):
             _records(place),
             clean_bytes(tools.replace(f"\t{self.facts.cwd}/", "\t") if self.facts.cwd else tools),
             _records(self._commands),
-            self.last_reply if place else b"",
+            self.last_reply if place and len(self._text) == len(self._prompts) else b"",
         )
         self.addresses.append(self._segments.add(fields))
         self._begin_part()

@@ -11,7 +11,7 @@ import mmap
 import os
 from bisect import bisect_right
 
-from stringzilla import Str
+from stringzilla import Str, find, rfind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -81,8 +81,8 @@ class WordTable:
         return range(bisect_right(self._word_starts, first) - 1, bisect_right(self._word_starts, last))
 
     def _holding(self, pattern: bytes) -> Iterator[int]:
-        find, starts, following = self._words.find, self._word_starts, 0
-        while (at := find(pattern, starts[following])) >= 0:
+        search, starts, following = self._words.find, self._word_starts, 0
+        while (at := search(pattern, starts[following])) >= 0:
             following = bisect_right(starts, at, following)
             yield following - 1
 
@@ -105,7 +105,15 @@ class Segment:
         return range(field * self.slot_count, (field + 1) * self.slot_count)
 
     def cell(self, number: int) -> memoryview:
-        return self._text[self._starts[number] : self._starts[number + 1]]
+        text = self._text[self._starts[number] : self._starts[number + 1]]
+        return text if text or number < LAST_REPLY * self.slot_count else self._last_reply(number % self.slot_count)
+
+    def _last_reply(self, slot: int) -> memoryview:
+        """Stored apart only if it is not in the slot's own text."""
+        text = self.cell(TEXT * self.slot_count + slot)
+        start = rfind(text, REPLY_MARK)
+        end = find(text, USER_MARK, max(start, 0))
+        return text[start : end if end > 0 else len(text)] if start >= 0 else text[:0]
 
     def read(self, field: int, slot: int) -> memoryview:
         return self.cell(field * self.slot_count + slot)

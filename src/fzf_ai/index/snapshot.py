@@ -17,9 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Iterable
     from typing import Any
 
-_ROWS = """
-    SELECT number, agent, id, source, cwd, title, updated, created, messages, prompts, automated, branch, model,
-        parent, last_prompt, other_directories, resume FROM conversations WHERE NOT shadowed"""
+_ROWS = "SELECT number, cwd, row FROM conversations WHERE NOT shadowed"
 _NEWEST_FIRST = "ORDER BY updated DESC, id DESC, agent DESC"
 
 
@@ -27,32 +25,32 @@ class Row:
     """One listed conversation. Its strings are as the store has them, but for the title, which is one clean line."""
 
     __slots__ = (
-        *("number", "agent", "id", "source", "cwd", "title", "updated", "created", "messages", "prompts"),
-        *("automated", "branch", "model", "parent", "last_prompt", "_other_directories", "_resume"),
+        *("number", "cwd", "agent", "id", "source", "model", "created", "updated", "automated", "messages"),
+        *("prompts", "title", "last_prompt", "branch", "parent", "other_directories", "resume"),
     )
+    agent: str
+    id: str
+    source: str
+    model: str
+    created: float
+    updated: float
+    automated: bool
+    messages: int
+    prompts: int
+    title: str
+    last_prompt: str
+    branch: str
+    parent: str
+    other_directories: list[str]
+    resume: list[str] | None
 
-    def __init__(
-        self, number: int, agent: str, id: str, source: str, cwd: str, title: str, updated: float, created: float,
-        messages: int, prompts: int, automated: int, branch: str, model: str, parent: str, last_prompt: str,
-        other_directories: str, resume: bytes,
-    ) -> None:  # fmt: skip
+    def __init__(self, number: int, cwd: str, packed: bytes) -> None:
         self.number = number
-        self.agent = agent
-        self.id = id
-        self.source = source
         self.cwd = cwd
-        self.title = title
-        self.updated = updated
-        self.created = created
-        self.messages = messages
-        self.prompts = prompts
-        self.automated = automated
-        self.branch = branch
-        self.model = model
-        self.parent = parent
-        self.last_prompt = last_prompt
-        self._other_directories = other_directories
-        self._resume = resume
+        (
+            self.agent, self.id, self.source, self.model, self.created, self.updated, self.automated, self.messages,
+            self.prompts, self.title, self.last_prompt, self.branch, self.parent, self.other_directories, self.resume,
+        ) = marshal.loads(packed)  # fmt: skip
 
     @property
     def key(self) -> tuple[str, str]:
@@ -62,12 +60,7 @@ class Row:
     @property
     def directories(self) -> list[str]:
         """Every directory that it was ever in."""
-        return [self.cwd, *self._other_directories.split("\n")] if self._other_directories else [self.cwd]
-
-    @property
-    def resume(self) -> list[str] | None:
-        command: list[str] | None = marshal.loads(self._resume)
-        return command
+        return [self.cwd, *self.other_directories]
 
 
 class Snapshot:
@@ -133,9 +126,14 @@ class Snapshot:
             connection.close()
 
     def is_current(self) -> bool:
-        latest = Snapshot()
-        latest.close()
-        return latest.generation == self.generation
+        try:
+            connection = catalog.connect(self.directory)
+        except (DamagedIndexError, sqlite3.Error):
+            return not self.generation
+        try:
+            return bool(connection.execute("SELECT generation = ? FROM settings", (self.generation,)).fetchone()[0])
+        finally:
+            connection.close()
 
     def rows(self, numbers: Collection[int] | None = None) -> list[Row]:
         """The listed conversations among `numbers`, or all of them, newest first."""

@@ -66,7 +66,7 @@ def is_out_of_reach(root: str, device: int) -> bool:
 
 
 def source_name(source: Source) -> bytes:
-    return (f"{source.path}\0{source.key}" if source.key else source.path).encode(errors="surrogatepass")
+    return (f"{source.path}\0{source.key}" if source.key else source.path).encode("utf-8", "surrogatepass")
 
 
 def name_path(name: bytes) -> str:

@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 
     from fzf_ai.index.batch import Job
 
-_INSERT_CONVERSATION = f"""
-    INSERT OR REPLACE INTO conversations (number, agent, id, source, cwd, branch, model, parent, cwd_digest,
-        other_directories, title, last_prompt, updated, created, messages, prompts, automated, priority, resume)
-    VALUES ({", ".join("?" * 19)})"""
+_INSERT_CONVERSATION = """
+    INSERT OR REPLACE INTO conversations
+        (number, agent, id, source, cwd, cwd_digest, model, created, updated, automated, priority, row)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
 _SHADOW = """
     UPDATE conversations AS this SET shadowed = EXISTS (
         SELECT 1 FROM conversations AS other WHERE other.id = this.id AND other.agent = this.agent

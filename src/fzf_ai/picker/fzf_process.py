@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _signal  # type: ignore[import-not-found]  # `signal` imports `enum`, which takes a tenth of the start
 import os
 
 from fzf_ai.picker import fzf_program, invocation
@@ -12,8 +13,6 @@ if TYPE_CHECKING:
     from fzf_ai.picker.first_screen import Screen
     from fzf_ai.picker.geometry import Geometry
 
-_SIGTERM = 15
-
 
 class Fzf:
     """Starts at once. Leaving the `with` block waits for it, or ends it if we failed, and removes the wire."""
@@ -22,6 +21,7 @@ class Fzf:
         self.screen = screen
         self.status = 0
         self.said = b""  # its output and errors
+        _exit_on_signals()
         self.wire = Wire()
         try:
             self._spawn(invocation.picker_command(screen, scope, geometry, self.wire.socket, popup))
@@ -40,7 +40,6 @@ class Fzf:
         os.close(sink)
 
     def __enter__(self) -> Fzf:
-        _exit_on_signals()
         return self
 
     def has_ended(self) -> bool:
@@ -52,7 +51,7 @@ class Fzf:
     def __exit__(self, failure: object, *_: object) -> None:
         if failure:
             self.wire.send("abort")  # in a popup, the fzf on screen is not our child
-            os.kill(self.pid, _SIGTERM)
+            os.kill(self.pid, _signal.SIGTERM)
         self.wire.close()  # first, since fzf may be waiting for an answer
         self.status = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
         os.close(self.output)
@@ -60,12 +59,11 @@ class Fzf:
 
 def _exit_on_signals() -> None:
     """So that a closed terminal leaves nothing behind."""
-    import signal
 
     def leave(number: int, _: object) -> None:
-        for repeated in (signal.SIGHUP, signal.SIGTERM):
-            signal.signal(repeated, lambda *_: None)
+        for repeated in (_signal.SIGHUP, _signal.SIGTERM):
+            _signal.signal(repeated, lambda *_: None)
         raise SystemExit(128 + number)
 
-    signal.signal(signal.SIGHUP, leave)
-    signal.signal(signal.SIGTERM, leave)
+    _signal.signal(_signal.SIGHUP, leave)
+    _signal.signal(_signal.SIGTERM, leave)

@@ -140,9 +140,10 @@ def _remove(directory: str) -> None:
     os.rename(directory, directory := directory + ".done")
     for name in os.listdir(directory):
         path = os.path.join(directory, name)
-        if name.isdigit() and (fd := _open_if_read(path)) is not None:
-            os.close(fd)
+        writer = os.open(path, os.O_RDWR) if name.isdigit() else None
         os.unlink(path)
+        if writer is not None:
+            os.close(writer)
     os.rmdir(directory)
 
 

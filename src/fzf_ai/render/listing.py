@@ -8,6 +8,7 @@ from os.path import commonprefix
 
 from stringzilla import translate
 
+from fzf_ai import config
 from fzf_ai.index.segment import TEXT
 from fzf_ai.render.phrases import iso_time
 from fzf_ai.resume.command import configured
@@ -95,11 +96,11 @@ def record(searcher: Searcher, row: Row) -> dict[str, Any]:
         "created": datetime.fromtimestamp(row.created, UTC),
         "messages": row.messages,
         "prompts": row.prompts,
-        "automated": row.automated == 1,
+        "automated": row.automated,
         "branch": row.branch or None,
         "model": row.model or None,
         "forked_from": row.parent or None,
-        "resume": resume and configured(row.agent, resume),
+        "resume": resume and configured(row.agent, resume) if config.load().has_agents else resume,
     }
     if annotations.marks and (mark := annotations.marks.get(row.key)):
         fields |= {"title": mark.name or row.title, "pinned": mark.pinned, "state": mark.state, "note": mark.note}
@@ -108,7 +109,7 @@ def record(searcher: Searcher, row: Row) -> dict[str, Any]:
     return fields
 
 
-def json_lines(records: Iterable[Any]) -> bytes:
+def json_lines(records: Iterable[Any]) -> bytearray:
     import orjson
 
     options = orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z | orjson.OPT_OMIT_MICROSECONDS | orjson.OPT_NON_STR_KEYS
@@ -116,4 +117,4 @@ def json_lines(records: Iterable[Any]) -> bytes:
     lines = bytearray()
     for value in records:
         lines += orjson.dumps(value, None, options)
-    return bytes(lines)
+    return lines

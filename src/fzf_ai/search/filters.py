@@ -73,7 +73,7 @@ def _condition(searcher: Searcher, condition: str) -> Test:
 
 
 def in_any_directory(verdicts: Verdicts) -> Test:
-    return lambda row: verdicts[row.cwd] or any(map(verdicts.__getitem__, row.directories[1:]))
+    return lambda row: verdicts[row.cwd] or any(map(verdicts.__getitem__, row.other_directories))
 
 
 def under(tops: Iterable[str]) -> Verdicts:

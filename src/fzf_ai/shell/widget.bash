@@ -16,9 +16,7 @@ if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)); then
     local line
     _fzf_ai_typed=$READLINE_LINE _fzf_ai_cursor=$READLINE_POINT
     if line=$(command fzf-ai --print </dev/tty) && [[ -n $line ]]; then
-      # History expansion forgets an open quote at a newline, and newlines only come inside single quotes.
-      local newline="'\$'\\n''"
-      READLINE_LINE=${line//$'\n'/"$newline"}
+      READLINE_LINE=$line
       READLINE_POINT=${#READLINE_LINE}
       _fzf_ai_bind_everywhere '"\C-x\C-_fs": accept-line'
     else
