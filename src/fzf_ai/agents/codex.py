@@ -44,18 +44,17 @@ class Codex(Reader):
     def discover(self, scan: Scan) -> list[Source]:
         index = scan.path("session_index.jsonl")
         titles: dict[str, str] = scan.remember(index, lambda: _titles(index), {})
-        threads: dict[str, list[Source]] = {}
+        latest: dict[str, Source] = {}
+        earlier: dict[str, list[str]] = {}
         for source in _rollouts(scan):
-            threads.setdefault(_ids(source.path)[0], []).append(source)
-        sources = []
-        for thread, rollouts in threads.items():
-            if len(rollouts) > 1:  # rewound: the latest file is the thread, and it names the one before
-                rollouts.sort(key=_age_order)
-            *earlier, source = rollouts
-            if earlier or thread in titles:
-                source.context = titles.get(thread), [rollout.path for rollout in earlier]
-            sources.append(source)
-        return sources
+            thread = _ids(source.path)[0]
+            if (other := latest.setdefault(thread, source)) is not source:
+                # Rewound: the latest file is the thread, and it names the one before.
+                older, latest[thread] = sorted([other, source], key=_age_order)
+                earlier.setdefault(thread, []).append(older.path)
+        for thread in latest.keys() & {*titles, *earlier}:
+            latest[thread].context = titles.get(thread), sorted(earlier.get(thread, ()))
+        return list(latest.values())
 
     def read(self, reading: Reading) -> None:
         source, facts, thread = reading.source, reading.facts, _Thread(reading)
@@ -97,14 +96,12 @@ def _rollouts(scan: Scan) -> list[Source]:
     return [source for folder in folders for source in scan.files(folder, _SUFFIXES, "rollout-")]
 
 
-def _name(path: str) -> str:
-    return path[path.rfind("/") + 1 : path.rfind(".json")]
-
-
 def _ids(path: str) -> tuple[str, str]:
     """The thread's id and the rollout's own, which differ after a rewind."""
-    name = _name(path)
+    name = path[path.rfind("/") + 1 : path.rfind(".json")]
     ids = name[_ID_START:] if name[18:19] == "T" else name[-_UUID_LENGTH:]
+    if len(ids) == _UUID_LENGTH:
+        return ids, ids
     thread, _, rollout = ids.partition("_")
     return (thread, rollout) if len(thread) == _UUID_LENGTH and rollout else (ids or name, ids)
 

@@ -68,7 +68,7 @@ class Scan:
                 return [
                     source
                     for name in os.listdir(handle)
-                    if name.endswith(suffix) and name.startswith(prefix)
+                    if name.endswith(suffix) and (not prefix or name.startswith(prefix))
                     if (source := self._source(f"{folder}/{name}", name, handle))
                 ]
             finally:

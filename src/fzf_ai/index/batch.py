@@ -31,9 +31,10 @@ _CHECKED_BYTES = 4 << 20  # at each end of what was read
 _BATCH_BYTES = 250 << 20
 _SOURCE_BYTES = 30_000  # what opening any source costs, as bytes read
 _FIRST_BATCH_BYTES = 6 << 20
-# Once it has freed a block this large, glibc keeps freed memory for reuse, which saves most of the page faults.
-_LARGE_BLOCK = 30 << 20
 _TEXT_FACTS = ("id", "cwd", "cwd_digest", "title", "model", "branch", "parent")
+
+# Once it has freed a block this large, glibc keeps freed memory for reuse, which saves most of the page faults.
+bytes(30 << 20)
 
 
 class Job:
@@ -73,7 +74,6 @@ def plan(jobs: list[Job], workers: int) -> list[list[Job]]:
 def read_batch(jobs: list[Job], directory: str) -> tuple[list[Any], list[Any]]:
     """An outcome for each job, and the segments written."""
     segments = SegmentWriter(directory)
-    bytes(_LARGE_BLOCK)
     with KeptOpen():
         outcomes = [_read(job, segments) for job in jobs]
     segments.flush()
