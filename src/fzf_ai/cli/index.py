@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import fcntl
 import os
 import sys
 
@@ -32,7 +33,7 @@ def print_matches(
     refresh: bool = True,
     rebuild: bool = False,
 ) -> None:
-    def search(snapshot: Snapshot) -> tuple[Iterable[bytes | bytearray | memoryview], list[str]]:
+    def search(snapshot: Snapshot) -> tuple[Iterable[bytes | bytearray], list[str]]:
         # Imported here, where it overlaps with the check of the stores.
         from fzf_ai.render import listing
         from fzf_ai.search.searcher import Searcher
@@ -55,8 +56,18 @@ def print_matches(
     output, notes = with_index(search, refresh, rebuild)
     for note in filter(None, notes):
         print(f"fzf-ai: {note}", file=sys.stderr)
+    _widen_pipe(sys.stdout.fileno())
     with open(sys.stdout.fileno(), "wb", 1 << 16, closefd=False) as stdout:
         stdout.writelines(output)
+
+
+def _widen_pipe(fd: int) -> None:
+    """So that we and the reader can work at the same time."""
+    if sys.platform == "linux":
+        try:
+            fcntl.fcntl(fd, fcntl.F_SETPIPE_SZ, 1 << 20)
+        except OSError:  # not a pipe
+            pass
 
 
 COMMAND = Command(

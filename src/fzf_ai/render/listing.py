@@ -25,7 +25,10 @@ if TYPE_CHECKING:
     from fzf_ai.search.view import Results
 
 _PASSAGE_CHARACTERS = 200
-_ON_ONE_LINE = b" " * 32 + bytes(range(32, 256))
+# Stand-ins that no cleaned text holds: one pass turns them into separators, and all other controls into spaces.
+_TAB, _NEWLINE = "\x03", b"\x04"
+_AS_TSV = b"   \t\n".ljust(32) + bytes(range(32, 256))
+_ROWS_AT_ONCE = 20
 
 
 def matching_passages(searcher: Searcher, row: Row, results: Results) -> str:
@@ -33,29 +36,34 @@ def matching_passages(searcher: Searcher, row: Row, results: Results) -> str:
     return " ¦ ".join(dict.fromkeys(one_line(passage, _PASSAGE_CHARACTERS) for passage in found))
 
 
-def tsv(searcher: Searcher, results: Results, content: str) -> Iterator[bytes | memoryview]:
+def tsv(searcher: Searcher, results: Results, content: str) -> Iterable[bytearray]:
     """`content` is "all", "match" or "none"."""
-    # Asked for now: once printing has begun, it is too late to rebuild a damaged index.
-    if len(results.rows) > 100 and content != "none":
-        searcher.snapshot.load_parts()
-    elif content != "none":
-        for row in results.rows:
-            searcher.snapshot.parts(row.number)
-    return _tsv_pieces(searcher, results, content)
+    rows = results.rows
+    if len(rows) <= _ROWS_AT_ONCE:
+        return [_tsv_lines(searcher, results, rows, content)]
+    searcher.snapshot.load_parts()  # now: once printing has begun, it is too late to rebuild a damaged index
+    starts = range(0, len(rows), _ROWS_AT_ONCE)
+    return (_tsv_lines(searcher, results, rows[start : start + _ROWS_AT_ONCE], content) for start in starts)
 
 
-def _tsv_pieces(searcher: Searcher, results: Results, content: str) -> Iterator[bytes | memoryview]:
+def _tsv_lines(searcher: Searcher, results: Results, rows: list[Row], content: str) -> bytearray:
     snapshot, title = searcher.snapshot, searcher.annotations.title
-    for row in results.rows:
-        id, source, cwd = clean_line(row.id), clean_line(row.source), clean_line(row.cwd)
-        when = iso_time(row.updated)
-        yield f"{row.agent}\t{id}\t{source}\t{row.agent}\t{when}\t{row.messages}\t{cwd}\t{title(row)}\t".encode()
+    pieces: list[bytes | memoryview] = []
+    for row in rows:
+        id, source, cwd = row.id, row.source, row.cwd
+        if not f"{id}{source}{cwd}".isprintable():
+            id, source, cwd = map(clean_line, (id, source, cwd))
+        columns = row.agent, id, source, row.agent, iso_time(row.updated), str(row.messages), cwd, title(row), ""
+        pieces.append(_TAB.join(columns).encode())
         if content == "all":
-            for position, part in enumerate(snapshot.read(row.number, TEXT)):
-                yield translate(part if position else part[1:], _ON_ONE_LINE)
+            first, *rest = snapshot.read(row.number, TEXT)
+            pieces += first[1:], *rest
         elif content == "match":
-            yield matching_passages(searcher, row, results).encode()
-        yield b"\n"
+            pieces.append(matching_passages(searcher, row, results).encode())
+        pieces.append(_NEWLINE)
+    lines = bytearray().join(pieces)
+    translate(lines, _AS_TSV, inplace=True)
+    return lines
 
 
 def table(searcher: Searcher, results: Results, width: int) -> Iterator[bytes]:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import time
-from itertools import islice
+from functools import partial, reduce
+from itertools import islice, repeat
 from math import log
-from operator import attrgetter
+from operator import add, attrgetter, mul
 
 from fzf_ai.index.segment import TEXT
 
@@ -23,16 +24,16 @@ _MONTH = 30 * 86_400
 _READ_CLOSELY = 100
 
 
-def combine(groups: list[dict[int, float]], numbers: set[int], total: int) -> dict[int, float]:
+def combine(groups: list[dict[int, float]], numbers: list[int], total: int) -> dict[int, float]:
     """The mean of the groups' weights, in which a rarer group counts for more."""
     if len(groups) == 1:
         return groups[0]
     rarities = [log(2 + total / (len(group) + 1)) for group in groups]
-    scores = dict.fromkeys(numbers, 0.0)
-    for group, rarity in zip(groups, rarities, strict=True):
-        share = rarity / sum(rarities)
-        scores = {number: score + share * group.get(number, 0.0) for number, score in scores.items()}
-    return scores
+    shares = [
+        map(mul, map(group.get, numbers, repeat(0.0)), repeat(rarity / sum(rarities)))
+        for group, rarity in zip(groups, rarities, strict=True)
+    ]
+    return dict(zip(numbers, reduce(partial(map, add), shares), strict=True))
 
 
 def by_relevance(

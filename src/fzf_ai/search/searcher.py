@@ -54,7 +54,7 @@ class Searcher:
         rows = self._narrow(rows, view, view.automated or shown, results)
         if evaluation.scored and view.sort == "relevance":
             total = sum(segment.slot_count for segment in self.snapshot.segments.values())
-            scores = ranking.combine(evaluation.scored, {row.number for row in rows}, total)
+            scores = ranking.combine(evaluation.scored, [row.number for row in rows], total)
             terms = evaluation.closeness_terms()
             rows = ranking.by_relevance(self.snapshot, rows, scores, self.place("checkout"), terms, evaluation.phrase)
         else:

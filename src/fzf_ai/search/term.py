@@ -74,6 +74,8 @@ class Term:
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         normal = self.normalise(text.encode())
+        if self._needle not in normal:
+            return []
         starts = [at if normal.isascii() else len(normal[:at].decode()) for at in self.positions(normal)]
         return [(start, start + len(self.text)) for start in starts]
 
