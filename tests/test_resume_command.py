@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import subprocess
@@ -132,3 +133,17 @@ def test_a_printed_command_means_the_same_in_every_shell(home, chat, shell):
     subprocess.run([shell, "-c", line], check=True, capture_output=True)
     assert (calls()[0]["argv"], calls()[0]["cwd"]) == (["claude", "--resume", odd.id, AWKWARD, "=x", "~", ""], odd.cwd)
     assert not list(home.rglob("pwned"))
+
+
+@pytest.mark.parametrize("cwd", ["shop", "C:\\work", "/a\0b", "/half\ud83d"])
+def test_a_directory_that_cannot_be_ours_counts_as_gone(home, chat, cwd):
+    claude.path(home, chat).write_text(json.dumps(claude.record(chat, "user", "Why?", cwd=cwd)) + "\n")
+    assert "its directory is gone" in failure(chat.id)
+
+
+def test_a_file_name_that_is_not_utf8_reaches_the_agent_as_it_is(home, chat):
+    name = os.fsdecode(b"odd\xff")
+    claude.path(home, chat).rename(claude.path(home, chat).with_stem(name))
+    assert json.loads(run("fzf-ai-resume", "odd", "--json").stdout)["argv"][-1] == name
+    run("fzf-ai-resume", "odd")
+    assert calls()[0]["argv"][-1] == name

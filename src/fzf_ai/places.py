@@ -28,6 +28,11 @@ def abbreviate(path: str) -> str:
     return "~" + path[len(base) :] if base and is_within(path, base) else path
 
 
+def is_there(directory: str) -> bool:
+    """A recorded directory that is not absolute, such as another system's, is no directory of ours."""
+    return directory.startswith("/") and os.path.isdir(directory)
+
+
 def is_within(path: str, directory: str) -> bool:
     return path == directory or path.startswith(directory.rstrip("/") + "/")
 

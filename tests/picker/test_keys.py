@@ -275,3 +275,16 @@ def test_delete_asks_first(picker, chats, home):
         picker.press(*keys)
         picker.wait_for_rows(*titles)
     assert (home / ".local/share/Trash/files" / path.name).exists() and not path.exists()
+
+
+def test_ctrl_c_in_the_pager_is_the_pagers(start, chats, monkeypatch):
+    fake_agent(
+        "page", "import signal; signal.signal(2, lambda *_: sys.exit()); print('reading', flush=True); signal.pause()"
+    )
+    monkeypatch.setenv("PAGER", "page")
+    terminal = start()
+    terminal.open(until="3 conversations")
+    terminal.press("M-v")
+    terminal.wait_for("reading")
+    terminal.press("C-c")
+    terminal.wait_for("3 conversations")

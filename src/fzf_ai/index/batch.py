@@ -8,7 +8,6 @@ import sqlite3
 
 import stringzilla
 
-from fzf_ai.agents.reader import Facts
 from fzf_ai.agents.shared.database import KeptOpen
 from fzf_ai.agents.times import seconds
 from fzf_ai.errors import describe
@@ -101,8 +100,10 @@ def _read(job: Job, segments: SegmentWriter) -> Any:
     reading.close_tally()
     facts, tally = reading.facts, reading.tally
     for name in _TEXT_FACTS:
-        if not isinstance(getattr(facts, name), str):
-            setattr(facts, name, getattr(Facts, name))
+        if not isinstance(value := getattr(facts, name), str):
+            setattr(facts, name, "")
+        elif not value.isprintable():
+            setattr(facts, name, _passable(value))
     if is_summary_run(facts.cwd, tally.opening):
         facts.excluded = "summary run"
     unlisted = facts.excluded or ("" if tally.prompts and facts.id else "no prompt")
@@ -113,6 +114,13 @@ def _read(job: Job, segments: SegmentWriter) -> Any:
         tally.last_prompt = ""  # the row has it
     details = Details(job.agent, job.root, source, facts, tally, bookmark if row else None)
     return unlisted, lost, details.pack(), row, reading.addresses if row else [], continues, facts.depends
+
+
+def _passable(text: str) -> str:
+    """Without what no path or argument can hold: NUL, and half a surrogate pair that stands for no byte."""
+    import re
+
+    return re.sub(r"[\0\ud800-\udc7f\udd00-\udfff]", "?", text)
 
 
 def _carry_on(reading: Collector, earlier: Details) -> bool:

@@ -9,6 +9,7 @@ from itertools import filterfalse
 from fzf_ai.words import spaced_words, unicode_words
 
 _BULK_BYTES = 1 << 20  # from here on, NumPy saves more than its import costs
+_NUMPY_SETTINGS = {"OPENBLAS_NUM_THREADS": "1", "NUMPY_MADVISE_HUGEPAGE": "0"}  # else both only cost memory
 _CHUNK_BYTES = 1 << 20
 
 
@@ -38,8 +39,12 @@ def _group(texts: Iterable[bytes]) -> dict[bytes, bytes]:
 
 
 def _group_in_bulk(texts: Iterable[bytes]) -> dict[bytes, bytes]:
-    os.environ.update(OPENBLAS_NUM_THREADS="1", NUMPY_MADVISE_HUGEPAGE="0")  # both would only cost memory
+    added = _NUMPY_SETTINGS.keys() - os.environ.keys()
+    os.environ.update({name: _NUMPY_SETTINGS[name] for name in added})
     from fzf_ai.index.bulk_inversion import group_words
+
+    for name in added:  # this process may go on to start an agent
+        del os.environ[name]
 
     cells: defaultdict[bytes, bytes] = defaultdict(bytes)
     first = 0

@@ -35,8 +35,11 @@ def present() -> list[tuple[str, str]]:
 
 
 def nothing_found() -> str:
-    places = (f"  {agent:<15}{', '.join(map(abbreviate, roots(agent)))}" for agent in agents())
-    return "\n".join(["no agent's store was found. Looked in:", *places])
+    import textwrap
+
+    usual = ", ".join(abbreviate(root) for agent in agents() for root in roots(agent)[:1])
+    looked = textwrap.fill(f"Looked in {usual}.", 78, break_long_words=False, break_on_hyphens=False)
+    return f"no agent's store was found.\n{looked}\n`fzf-ai doctor` lists every place; the config can add more."
 
 
 def reader_of(agent: str) -> Reader:

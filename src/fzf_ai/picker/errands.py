@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import subprocess
 import tempfile
 
 from fzf_ai import places
@@ -15,6 +14,7 @@ from fzf_ai.render.code import Highlighter
 from fzf_ai.render.document import Layout
 from fzf_ai.render.preview import Preview
 from fzf_ai.render.style import Style
+from fzf_ai.resume.command import run_in_foreground
 from fzf_ai.userdata.annotations import STATES
 from fzf_ai.userdata.marks import set_mark
 
@@ -26,7 +26,7 @@ def _run(variables: tuple[str, ...], default: str, *arguments: str, text: str | 
     try:
         with open("/dev/tty", "r+b", 0) as terminal:  # a widget has our own output
             argv, data = [*shlex.split(command), *arguments], text and text.encode(errors="replace")
-            subprocess.run(argv, stdin=None if data else terminal, input=data, stdout=terminal)
+            run_in_foreground(argv, stdin=None if data else terminal, input=data, stdout=terminal)
     except (OSError, ValueError) as error:
         raise UserError(f"cannot run {command} (${variables[-1]}): {describe(error)}") from error
 
@@ -59,7 +59,7 @@ def _read(state: State, rows: list[Row]) -> None:
 def _help(state: State, rows: list[Row]) -> None:
     lines = [f"{key.key:<16}{key.help}" for key in bound_keys().values()]
     syntax = """\
-Query   word  "a phrase"  !not  a | b  ^start  end$  'roughly  me:word  r:word
+Query   "a phrase"  !not  a | b  ^start  end$  'roughly  me:word  r:word
 Filter  agent:  dir:  branch:  model:  file:  cmd:  date:<2d  is:pinned
 Type to find a key; Esc goes back."""
     dialog.choose(syntax, lines)

@@ -23,7 +23,7 @@ def check(state: State, name: str, rows: list[Row], needs_agent: bool) -> None:
 
         for row in rows:
             Landing(snapshot.details(row), Request(fork=name == "fork")).check(needs_agent)
-    elif name == "shell" and not os.path.isdir(rows[0].cwd):
+    elif name == "shell" and not places.is_there(rows[0].cwd):
         raise UserError(f"its directory is gone: {rows[0].cwd}" if rows[0].cwd else "its directory is not recorded")
 
 

@@ -124,5 +124,10 @@ def json_lines(records: Iterable[Any]) -> bytearray:
     # Each result of orjson has spare room, so they are not all held at once.
     lines = bytearray()
     for value in records:
-        lines += orjson.dumps(value, None, options)
+        try:
+            lines += orjson.dumps(value, None, options)
+        except TypeError:  # a file name that is not UTF-8
+            import json
+
+            lines += json.dumps(value, default=lambda time: iso_time(time.timestamp())).encode() + b"\n"
     return lines

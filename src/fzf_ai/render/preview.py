@@ -98,8 +98,8 @@ class Preview:
             self._top = self._moved(shown[-1], 1 - height)
             shown = list(islice(document.walk(self._top, 1), height))
         where = f"{'↑' * (self._top != _START)}{'↓' * more_below}"
-        if where:
-            where += f" {(shown[:height][-1][0] + 1) * 100 // len(document.entries)}%"
+        if where and len(document.entries) > 1:
+            where += f" {(shown[:height][-1][0] + (not more_below)) * 100 // len(document.entries)}%"
         label = " ".join(filter(None, [self.mode.removeprefix("conversation"), where]))
         rule = self._rule(label, document.speaker(self._top))
         return "\n".join([*header, rule, *(document.line(position)[0] for position in shown[:height])])

@@ -49,7 +49,8 @@ class RowRenderer:
         self._directories: dict[str, str] = {}
         self.agent_width = min(max([6, *(len(row.agent) for row in sample)]), 14 if width > 100 else 8)
         self.messages_width = 4 if width >= (100 if searching else 70) else 0
-        longest = max([8, *(cells.width(phrases.directory(cwd)) for cwd in {row.cwd for row in sample})])
+        self.names_only = searching and width < 90 and scope != "cwd"  # the passage needs the room more
+        longest = max([4, *(cells.width(self._directory_name(cwd)) for cwd in {row.cwd for row in sample})])
         share = width // 2 if scope == "cwd" else width // 5 if searching else width // 4
         self.directory_width = min(longest, share) if width >= 50 or scope == "cwd" else 0
         self.text_width = width - self.agent_width - 4 - self.messages_width - self.directory_width - 6
@@ -68,9 +69,13 @@ class RowRenderer:
         messages = style(f"{count:>4}", DIM) if self.messages_width else ""
         return f"{agent}\t{age}\t{messages}\t{self._directory(row.cwd)}\t{self._text(row)}"
 
+    def _directory_name(self, cwd: str) -> str:
+        path = phrases.directory(cwd)
+        return (self.names_only and path.rpartition("/")[2]) or path
+
     def _directory(self, cwd: str) -> str:
         if cwd not in self._directories:
-            text = cells.cut_start(phrases.directory(cwd), self.directory_width) if self.directory_width else ""
+            text = cells.cut_start(self._directory_name(cwd), self.directory_width) if self.directory_width else ""
             painted = self.style.matches(text, self.terms["cwd"], f"{DIM};9" if self.searcher.gone[cwd] else BLUE)
             self._directories[cwd] = painted + cells.padding(text, self.directory_width + 1)
         return self._directories[cwd]

@@ -13,7 +13,7 @@ from fzf_ai.places import HOME_VARIABLE
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
-    from typing import NoReturn
+    from typing import Any, NoReturn
 
     from fzf_ai.index.details import Details
 
@@ -38,17 +38,11 @@ class Launch:
         return inherited | self.variables | ({"PWD": self.directory} if self.directory else {})
 
     def run(self) -> None:
-        """Start the agent and wait for it. Ctrl-C is the agent's alone meanwhile."""
-        import signal
-        import subprocess
-
-        before = signal.signal(signal.SIGINT, lambda *_: None)
+        """Start the agent and wait for it."""
         try:
-            subprocess.run(self.argv, executable=self._program(), cwd=self.directory or None, env=self.environment())
+            run_in_foreground(self.argv, executable=self._program(), cwd=self.directory or None, env=self.environment())
         except (OSError, ValueError) as error:
             raise self._failure(error) from error
-        finally:
-            signal.signal(signal.SIGINT, before)
 
     def execute(self) -> NoReturn:
         """Become the agent."""
@@ -70,6 +64,18 @@ class Launch:
 
     def _failure(self, error: Exception) -> UserError:
         return UserError(f"cannot start {self.argv[0]} in {self.directory or '.'}: {describe(error)}")
+
+
+def run_in_foreground(argv: list[str], **options: Any) -> None:
+    """Ctrl-C is the program's alone meanwhile."""
+    import signal
+    import subprocess
+
+    before = signal.signal(signal.SIGINT, lambda *_: None)
+    try:
+        subprocess.run(argv, **options)
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def foreign_variables() -> set[str]:

@@ -115,8 +115,8 @@ class Landing:
         if not recorded:
             _tell(f"its directory is not recorded, so it starts in {here}")
             return here
-        if os.path.isdir(recorded):
-            return os.path.abspath(recorded)
+        if places.is_there(recorded):
+            return recorded
         if not self.choose:
             raise UserError(f"its directory is gone: {recorded}; name another with --cwd DIR")
         from fzf_ai.resume.worktree import ways_back

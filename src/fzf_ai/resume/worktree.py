@@ -14,7 +14,7 @@ Way = tuple[str, Callable[[], str]]  # a label, and what makes the directory rea
 
 def ways_back(gone: str, branch: str, movable: bool) -> list[Way]:
     """`movable` says that the agent can carry on in another directory."""
-    main, top = _origin(gone, branch)
+    main, top = _origin(gone, branch) if os.path.isabs(gone) else ("", "")
     here = places.current_directory()
     ways: list[Way] = []
     if movable and main:
@@ -23,7 +23,10 @@ def ways_back(gone: str, branch: str, movable: bool) -> list[Way]:
         ways.append((f"Use the current directory, {places.abbreviate(here)}", lambda: here))
     if main and _has_branch(main, branch) and not _is_checked_out(main, branch):
         ways.append((f"Recreate the worktree from the branch {branch}", lambda: _add_worktree(main, top, gone, branch)))
-    ways.append(("Recreate the directory, empty", lambda: _make_directory(gone)))
+    if os.path.isabs(gone):
+        ways.append(("Recreate the directory, empty", lambda: _make_directory(gone)))
+    if not ways:
+        raise UserError(f"its directory is not on this machine: {gone}")
     return ways
 
 

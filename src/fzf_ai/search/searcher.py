@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from fzf_ai import places, repository
 from fzf_ai.index.segment import PROMPTS, TITLE
 from fzf_ai.search import filters, lookup, ranking
@@ -25,7 +23,7 @@ class Searcher:
     def __init__(self, snapshot: Snapshot, annotations: Annotations | None = None) -> None:
         self.snapshot = snapshot
         self.annotations = annotations or Annotations()
-        self.gone = filters.Verdicts(lambda directory: bool(directory) and not os.path.isdir(directory))
+        self.gone = filters.Verdicts(lambda directory: bool(directory) and not places.is_there(directory))
         self._live: dict[tuple[str, str], int] | None = None
         self._weights: dict[object, Weights] = {}
         self._places: dict[str, filters.Verdicts] = {}
