@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 from running import BIN, configure, found, listed, run
-from stores import Chat, claude, codex
+from stores import Chat, claude, codex, json_line
 
 from fzf_ai import __version__, places
 
@@ -204,3 +204,13 @@ def test_our_directories_are_those_of_platformdirs(monkeypatch, kind, value):
 
     monkeypatch.setenv(f"XDG_{kind.upper()}_HOME", value)
     assert places.user_directory(kind) == getattr(platformdirs, f"user_{kind}_dir")("fzf-ai")
+
+
+def test_a_cut_record_does_not_take_the_next_one_with_it(home):
+    chat = Chat(1)
+    cut, following = (json_line(claude.record(chat, "user", text)) for text in ("lost words", "the heron"))
+    with claude.write(home, chat).open("a") as file:
+        file.write(cut[:110] + following)
+    result = run("fzf-ai-index")
+    assert result.stdout.endswith("The cache is cold. the heron\n")
+    assert result.stderr == "fzf-ai: skipped 1 damaged record; see `fzf-ai doctor`\n"

@@ -200,7 +200,17 @@ class Reading:
                 self.problem(files.TOO_DEEP)
             else:
                 self.problem("not valid JSON" if line else files.TOO_LONG)
+                return _record_after_a_cut(line)
             return None
+
+
+def _record_after_a_cut(line: bytes) -> Any:
+    """An agent that was killed in the middle of a line writes its next record onto the same one."""
+    start = line.rfind(line[: line.find(b'":', 0, 40) + 2], 1) if line.startswith(b'{"') else -1
+    try:
+        return files.loads(line[start:]) if start > 0 else None
+    except ValueError:
+        return None
 
 
 def _command_text(command: Any) -> str:
