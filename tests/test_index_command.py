@@ -51,7 +51,7 @@ def test_automated_runs_are_hidden_before_the_limit_applies(home):
         claude.write(home, chat)
     assert found("", "--limit", 1) == [chats[1].id]
     assert found("", "--all") == [chat.id for chat in reversed(chats)]
-    assert len(found("is:automated")) == 3
+    assert len(found("is:fork,Automated")) == 3
 
 
 def test_the_order_is_by_last_message_not_by_file_time(home):

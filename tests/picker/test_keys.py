@@ -200,6 +200,15 @@ def test_scrolling_and_matches(picker):
         wait_until(lambda: pane() == top, picker.screen)
 
 
+def test_no_step_of_a_quick_scroll_is_lost(picker):
+    picker.type("heron")
+    picker.wait_for("first heron\n")
+    picker.press(*["C-S-Down"] * 9)
+    picker.wait_for("question 32\n")
+    picker.press("M-w")
+    picker.wait_for("question 32\n")
+
+
 def test_wrap_reasoning_and_details(start, home):
     chat = Chat(1, [("Why?", "word " * 30 + "LAST")])
     claude.write(home, chat, claude.record(chat, "assistant", [{"type": "thinking", "thinking": "Hmm, the cache."}]))
@@ -218,10 +227,10 @@ def test_wrap_reasoning_and_details(start, home):
 def test_help_lists_every_key(start, chats):
     terminal = start(lines=70)
     terminal.open(until="3 conversations")
-    terminal.press("F1")
+    terminal.press("Tab", "F1")
     terminal.wait_for(*(f"{key.key:<16}{key.help}" for key in KEYS))
     terminal.press("Escape")
-    terminal.wait_for_rows("Alpha", "Beta", "Gamma")
+    terminal.wait_for(" ●claude", "▶ codex")
 
 
 def test_marks(picker):

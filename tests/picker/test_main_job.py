@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 
 import psutil
@@ -146,7 +147,8 @@ def test_no_color(start, chats, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     terminal = start()
     terminal.open("cache", until="▌ You")
-    assert "38;5" not in terminal.screen(colours=True) and "48;5" not in terminal.screen(colours=True)
+    terminal.wait_for("1 conversation")
+    assert not re.search(r"\x1b\[(\d+;)*[349][0-8][;m]", terminal.screen(colours=True))
 
 
 @pytest.mark.parametrize("columns", [44, 80, 200])
@@ -250,6 +252,57 @@ def test_the_popup_starts_the_agent_in_the_calling_pane(start, chats):
     assert calls()[0]["env"]["TMUX_PANE"] == "%0"
 
 
+def test_keys_typed_before_the_popup_opens_reach_it(start, chats):
+    server = start(inside_tmux=True)
+    with server.attach() as client:
+        wait_until(lambda: server.tmux("list-clients"))
+        client.type("fzf-ai\rpelican\r")
+        server.wait_for("fake codex started")
+
+
+def test_the_popups_questions_are_popups(start, chats):
+    server = start(inside_tmux=True)
+    with server.attach() as client:
+        wait_until(lambda: server.tmux("list-clients"))
+        client.run("fzf-ai")
+        client.wait_for("3 conversations")
+        client.press("M-x")
+        client.wait_for("to the trash?", "▶ No")
+        assert "trash" not in server.screen()
+
+
+@pytest.mark.parametrize(("keys", "names"), [(["Down"], ["gamma"]), (["Tab", "Tab"], ["alpha", "gamma"])])
+def test_moves_made_before_the_results_arrive_count(picker, chats, keys, names):
+    picker.press("agent:claude", *keys, "C-y")
+    picker.wait_for("copied")
+    assert picker.tmux("show-buffer").split() == [chats[name].id for name in names]
+
+
+def test_a_key_straight_after_wrapping_around_acts_on_the_last_row(start, home):
+    chats = [Chat(number, title=f"Title {number}.", start=1_790_000_000 - number) for number in range(500)]
+    for chat in chats:
+        claude.write(home, chat)
+    terminal = start(lines=24)
+    terminal.open(until="500 conversations")
+    terminal.wait_for("Title 0.", absent=["indexing"])
+    terminal.press("C-p", "C-y")
+    terminal.wait_for(f"copied {chats[-1].id}")
+
+
+def test_a_small_terminal_shows_rows(start, chats):
+    terminal = start(columns=40, lines=8)
+    terminal.open(until="3 conversations")
+    terminal.wait_for_rows("Alpha", "Beta", "Gamma")
+
+
+def test_loop_says_that_the_agent_failed(start, chats):
+    fake_agent("claude", "sys.exit(3)")
+    terminal = start()
+    terminal.open("--loop", until="3 conversations")
+    terminal.press("Enter")
+    terminal.wait_for("claude exited with status 3", "all>")
+
+
 def test_without_a_client_there_is_no_popup(start, chats):
     terminal = start(inside_tmux=True)
     terminal.open(until="3 conversations")
@@ -269,6 +322,7 @@ def test_defaults_from_the_config(start, chats):
     ("keys", "message"),
     [
         ('frok = "alt-x"', "unknown key 'frok' in [keys]; choose from: resume"),
+        ('fork = "f2"\ndelete = "f2"', "keys.fork and keys.delete are both 'f2'"),
         ('fork = "hyper-x"', "keys.fork is 'hyper-x'"),
     ],
 )

@@ -63,6 +63,7 @@ CASES = {
     "dir:api,!test": "api",
     'dir:"api test"': "test",
     "dir:~/shop": "shop",
+    "~/shop": "shop",
     "dir:elsewhere": "api",
     "branch:utc": "api",
     "model:opus": "api test",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fzf_ai.config import CHOICES
-from fzf_ai.picker.invocation import QUIT, RELOAD, SCOPE_FIELDS, follow_cursor
+from fzf_ai.picker.invocation import PREVIEW_STEPS, QUIT, RELOAD, SCOPE_FIELDS, follow_cursor
 from fzf_ai.picker.keys import bound_keys
 from fzf_ai.picker.status import scope_at
 
@@ -36,13 +36,21 @@ class Actions:
         self.needs_agent = needs_agent
         self.outcome: Outcome | None = None
         self.waiting: Request | None = None  # a key pressed before the index had an answer
+        self.typed_ahead = "", ""  # the query that fzf opened with, and what was typed before it could see it
 
     def press(self, request: Request) -> str:
         """fzf's next actions. The key `move-preview` is `on_move_preview`; one without a method acts on rows."""
         if request.name.startswith("agent-"):
             return self._change_view(agents=(request.name.removeprefix("agent-"),))
+        if request.name in PREVIEW_STEPS:
+            self.pane.step(request.name, self.state.locate(request.token))
+            return "refresh-preview"
         handler: Callable[[Request], str] = getattr(self, "on_" + request.name.replace("-", "_"), self._act_on_rows)
         return handler(request)
+
+    def on_typed_ahead(self, request: Request) -> str:
+        opening, text = self.typed_ahead
+        return f"change-query:{opening}{text}{request.query.removeprefix(opening)}"
 
     def on_refresh(self, request: Request) -> str:
         self.state.notice = ""
@@ -127,8 +135,6 @@ class Actions:
 
         state, rows = self.state, self.feed.meant_rows(request)
         state.notice, self.waiting = "", None
-        if request.query != state.listing.query:
-            self.feed.start_over(request.query)
         if not rows and request.name != "help":
             if state.library.refresh:
                 self.waiting, state.notice = request, "waiting for the index…"
@@ -139,5 +145,5 @@ class Actions:
             return self.feed.reload_in_place(request)
         row_keys.check(state, request.name, rows, self.needs_agent)
         self.outcome = Outcome(request.name, rows)
-        state.cursor = rows[0].key if rows else None
+        self.feed.note_cursor(request)
         return QUIT

@@ -26,24 +26,22 @@ def choose(question: str, answers: Sequence[str]) -> int | None:
     return dialog.choose(question, answers)
 
 
-def depart(searcher: Searcher, outcome: Outcome, flags: list[str], how: str) -> None:
-    """`how` is "exec", "wait", "print" or "window"."""
-    rows = outcome.rows
+def depart(searcher: Searcher, outcome: Outcome, flags: list[str], how: str) -> bool:
+    """`how` is "exec", "wait", "print" or "window". False if the picker is to come back."""
+    row, *others = outcome.rows
+    request = Request(flags, fork=outcome.name == "fork", yolo=outcome.name == "yolo")
+    launch: Launch | None
     if outcome.name == "shell":
-        shell = [] if how == "print" else [os.environ.get("SHELL") or "/bin/sh"]
-        launches = [(rows[0], Launch(shell, rows[0].cwd))]
+        launch = Launch([] if how == "print" else [os.environ.get("SHELL") or "/bin/sh"], row.cwd)
     elif outcome.name == "handoff":
-        launches = [(rows[0], _handoff(searcher, rows, flags))]
+        launch = _handoff(searcher, outcome.rows, flags)
+    elif others:
+        return _open_several(searcher, outcome.rows, request, how)
     else:
-        request = Request(flags, fork=outcome.name == "fork", yolo=outcome.name == "yolo")
-        landings = [(row, Landing(searcher.snapshot.details(row), request, choose)) for row in rows]
-        launches = [
-            (row, launch) for row, landing in landings if (launch := landing.land(how != "print", len(rows) < 2))
-        ]
-    if len(rows) > 1 and outcome.name not in ("shell", "handoff"):
-        _open_several(launches, how)
-    elif launches:
-        _open(*launches[0], how)
+        launch = Landing(searcher.snapshot.details(row), request, choose).land(installed=how != "print")
+    if launch:
+        _open(row, launch, how)
+    return how != "wait"
 
 
 def _handoff(searcher: Searcher, rows: list[Row], flags: list[str]) -> Launch:
@@ -71,11 +69,25 @@ def _open(row: Row, launch: Launch, how: str) -> None:
         launch.execute()
 
 
-def _open_several(launches: list[tuple[Row, Launch]], how: str) -> None:
+def _open_several(searcher: Searcher, rows: list[Row], request: Request, how: str) -> bool:
     from fzf_ai.resume import tmux
 
+    launches = []
+    for row in rows:
+
+        def ask(question: str, answers: Sequence[str], title: str = row.title) -> int | None:
+            return choose(f"“{title}” (Esc skips it)\n{question}", answers)
+
+        try:
+            if launch := Landing(searcher.snapshot.details(row), request, ask).land(how != "print", may_jump=False):
+                launches.append((row, launch))
+        except CancelledError:
+            pass
+    if not tmux.is_inside():
+        lines = "".join(f"{launch.shell_line()}\n" for _, launch in launches)
+        # A widget would run what is printed to it, and has left the cursor after the prompt.
+        print("\n" * (how == "print") + lines, end="", file=sys.stderr if how == "print" else sys.stdout)
+        return True
     for position, (row, launch) in enumerate(launches):
-        if tmux.is_inside():
-            tmux.open_window(launch, row.title, select=not position)
-        else:  # a widget would run what is printed to it
-            print(launch.shell_line(), file=sys.stderr if how == "print" else sys.stdout, flush=True)
+        tmux.open_window(launch, row.title, select=not position)
+    return how != "wait"

@@ -5,18 +5,20 @@ import subprocess
 from collections.abc import Sequence
 
 from fzf_ai.picker import fzf_program
-from fzf_ai.picker.invocation import base_command
+from fzf_ai.picker.invocation import POPUP_OPTION, base_command
 from fzf_ai.render import cells
 from fzf_ai.text import clean_line
+
+popup_columns = 0  # set if the picker is a tmux popup, so that its questions are too
 
 
 def _run(question: str, lines: Sequence[str], *options: str) -> str | None:
     with open("/dev/tty", "rb", 0) as terminal:
-        width = (os.get_terminal_size(terminal.fileno()).columns or 80) - 4
+        width = (popup_columns or os.get_terminal_size(terminal.fileno()).columns or 80) - 4
     texts = map(clean_line, question.split("\n"))
     header = "\n".join(text[start:end] for text in texts for start, end in cells.wrap(text, width))
     result = subprocess.run(
-        [*base_command(), f"--header={header}", "--header-first", *options],
+        [*base_command(), f"--header={header}", "--header-first", *[POPUP_OPTION] * bool(popup_columns), *options],
         input="".join(f"{line}\n" for line in lines),
         stdout=subprocess.PIPE,
         env=fzf_program.environment(),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from fzf_ai.picker.invocation import RELOAD, RELOAD_AND_RETURN, RETURNED, transform
+from fzf_ai.picker.invocation import RELOAD, RETURNED, RETURNING, transform
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from fzf_ai.picker.wire import Request, Wire
 
 _UNSEEN_SECONDS = 0.7  # rows that are replaced sooner than this have not been looked at
+_FILL_SECONDS = 0.3
+_FILLED_ROWS = 400
 
 
 class Feed:
@@ -26,7 +28,8 @@ class Feed:
         self._returns_from: Listing | None = None  # set while a reload in place is under way
         self._goes_to_last = False
         self._first_valid_serial = 0  # earlier listings had another scope, place or order
-        self._shown_since = time.monotonic()
+        self._filled_serial = 0
+        self._shown_since = self._fed_at = time.monotonic()
 
     def rows(self, request: Request) -> str:
         state, is_typed = self.state, request.query != self.state.listing.query
@@ -35,7 +38,7 @@ class Feed:
             self.start_over(request.query)
         elif not self._is_prepared:
             state.search(request.query)
-        self._is_prepared = False
+        self._is_prepared, self._fed_at = False, time.monotonic()
         return state.rows_text()
 
     def start_over(self, query: str) -> None:
@@ -50,12 +53,12 @@ class Feed:
         if not found or not self._is_valid(found[0], request):
             self._is_prepared = False
             return RELOAD
-        if not self._returns_from:  # else one is under way, and the selection may be dropped already
+        if self._is_settled(request):  # else one is under way, and the selection may be dropped already
             state.selection = [row.key for row in state.rows_of(request.selection)]
         self._returns_from, state.cursor = found[0], found[0].results.rows[found[1]].key
         state.search(request.query, None if search else state.listing.results).reach(found[0].shown)
         self._is_prepared, self._shown_since = True, 0
-        return RELOAD_AND_RETURN
+        return f"{RETURNING}+{RELOAD}"
 
     def loaded(self, request: Request) -> str:
         state, found = self.state, self.state.locate(request.token)
@@ -92,25 +95,67 @@ class Feed:
         listing.reach(3 * listing.shown)
         return reload
 
+    @property
+    def wants_filling(self) -> bool:
+        listing = self.state.listing
+        is_short = listing.shown < min(len(listing.results.rows), _FILLED_ROWS)
+        return is_short and listing.serial != self._filled_serial and not self.state.library.refresh
+
+    def fill_when_quiet(self) -> None:
+        """A flick of the wheel or a run of keys can pass the first rows before `extend` has added any."""
+        if self.wants_filling and time.monotonic() - self._fed_at > _FILL_SECONDS:
+            self._filled_serial = self.state.listing.serial
+            self.wire.send(transform("fill"))
+
+    def fill(self, request: Request) -> str:
+        if request.query != self.state.listing.query or not self.state.locate(request.token):
+            return ""
+        reload = self.reload_in_place(request, search=False)
+        self.state.listing.reach(_FILLED_ROWS)
+        return reload
+
     def toggle(self, request: Request) -> str:
-        if not self._returns_from:
+        if self._is_settled(request):
             return "toggle+down"
-        for row in self.state.rows_of([request.token]):
+        for row in self._row_at_cursor(request):
             keys = self.state.selection
             self.state.selection = [key for key in keys if key != row.key] if row.key in keys else [*keys, row.key]
-        return "down"
+        return f"{RETURNING}+down"
 
     def meant_rows(self, request: Request) -> list[Row]:
-        """The selection, or the row under the cursor; but if fzf still shows an earlier search, the best match."""
-        state, found = self.state, self.state.locate(request.token)
-        if self._returns_from and state.selection:
+        """The selection, or else the row under the cursor."""
+        state, under_cursor = self.state, self._row_at_cursor(request)
+        if state.selection:
             return [row for row in state.listing.results.rows if row.key in state.selection]
-        # A guess at a typo is no answer while the word itself may yet be indexed.
-        is_guess = found and found[0].results.notes and request.position <= 1 and not request.selection
-        if found and self._is_valid(found[0], request) and not is_guess:
-            return state.rows_of(request.selection or [request.token])
-        results = state.searcher.search(request.query, state.view)
-        return [] if state.library.refresh and results.notes else results.rows[:1]
+        if request.selection and self._is_settled(request):
+            return state.rows_of(request.selection)
+        if state.listing.results.notes and request.position <= 1:
+            # A guess at a typo is no answer while the word itself may yet be indexed.
+            results = state.searcher.search(request.query, state.view)
+            return [] if state.library.refresh and results.notes else results.rows[:1]
+        return under_cursor
+
+    def note_cursor(self, request: Request) -> None:
+        """For when fzf is started again."""
+        state = self.state
+        state.cursor = next((row.key for row in self._row_at_cursor(request)), None)
+        state.selection = state.selection or [row.key for row in state.rows_of(request.selection)]
+
+    def _row_at_cursor(self, request: Request) -> list[Row]:
+        """If fzf still shows an earlier search, the row that will be there once it has caught up."""
+        state, found = self.state, self.state.locate(request.token)
+        if found and self._is_valid(found[0], request):
+            listing, index = found
+            return [listing.results.rows[-1 if index == listing.shown - 1 else index]]  # see `extend`
+        if request.query != state.listing.query:
+            self.start_over(request.query)
+        elif state.listing.searcher is not state.searcher:
+            state.search(request.query)
+        return state.listing.results.rows[: max(request.position, 1)][-1:]
+
+    def _is_settled(self, request: Request) -> bool:
+        found = self.state.locate(request.token)
+        return bool(found and self._is_valid(found[0], request) and not self._returns_from and not self.state.selection)
 
     def _is_valid(self, listing: Listing, request: Request) -> bool:
         return listing.query == request.query and listing.serial >= self._first_valid_serial

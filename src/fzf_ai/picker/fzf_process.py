@@ -19,6 +19,7 @@ class Fzf:
 
     def __init__(self, screen: Screen, scope: str, geometry: Geometry, popup: bool) -> None:
         self.screen = screen
+        self.is_popup = popup
         self.status = 0
         self.said = b""  # its output and errors
         _exit_on_signals()

@@ -1,6 +1,7 @@
 """How the screen is shared between the list and the preview."""
 
 _WIDE = 150  # columns from which the preview goes beside the list
+_TALL = 16  # lines from which there is room for a preview at all
 _SIDES = ("right", "down", "left", "up")
 _BORDERS = {"right": "left", "down": "top", "left": "right", "up": "bottom"}
 
@@ -9,7 +10,7 @@ class Geometry:
     def __init__(self, columns: int, lines: int) -> None:
         self.columns = columns
         self.lines = lines
-        self.hidden = False
+        self.hidden = lines < _TALL
         self._moves = 0
 
     @property
@@ -32,6 +33,10 @@ class Geometry:
     def preview_window(self) -> str:
         shown = "hidden" if self.hidden else "nohidden"
         return f"{self.side},{self._pane_size},border-{_BORDERS[self.side]},noinfo,{shown}"
+
+    @property
+    def footer_lines(self) -> int:
+        return min(self.lines // 8, 4) or 1
 
     @property
     def list_width(self) -> int:

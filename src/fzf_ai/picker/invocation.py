@@ -10,7 +10,7 @@ from fzf_ai.errors import UserError
 from fzf_ai.picker import fzf_program
 from fzf_ai.picker.first_screen import Screen
 from fzf_ai.picker.geometry import Geometry
-from fzf_ai.picker.keys import Key, bound_keys
+from fzf_ai.picker.keys import bound_keys
 from fzf_ai.render.style import colour_allowed
 
 # Columns 1 to 9 are those of fzf-ai-index. The tenth tells the picker which row of which listing a line is.
@@ -34,6 +34,8 @@ _THEME = (
     "16,fg+:-1:bold,bg+:-1,selected-bg:-1,gutter:-1,header:-1,footer:-1,label:-1,query:-1,"
     "prompt:32,pointer:32,marker:166,border:244,scrollbar:244,ghost:244"
 )
+_NO_THEME = "--color=bw,footer:-1"  # left alone, the footer would be black
+POPUP_OPTION = f"--tmux=center,{POPUP_PERCENT}%,{POPUP_PERCENT}%,border-native"
 
 
 def ask(name: str, *placeholders: str) -> str:
@@ -48,15 +50,9 @@ RELOAD = f"reload-sync[{ask('rows')}]"
 # The load event puts the cursor back by way of an event that never happens by itself. Unbinding `load` would come
 # too late for the first one, which fzf has looked up before it acts on `start`.
 _RETURN = "jump-cancel"
-RELOAD_AND_RETURN = f"rebind({_RETURN})+{RELOAD}"
+RETURNING = f"rebind({_RETURN})"
 RETURNED = f"unbind({_RETURN})"
 QUIT = "print-query"  # unlike an abort, this adds the query to the history
-
-
-def _key_action(key: Key) -> str:
-    if key.name in PREVIEW_STEPS:
-        return f"preview[{ask(key.name, _TOKEN)}]"
-    return key.action or transform(key.name)
 
 
 def follow_cursor(preview_is_hidden: bool) -> str:
@@ -74,20 +70,20 @@ def _bindings(returning: bool, preview_is_hidden: bool, typed_ahead: bool) -> li
         "resize": transform("resize"),
         "click-header": transform("click"),
         "double-click": transform("resume"),
-        "preview-scroll-up": _key_action(Key("", "wheel-up", "")),
-        "preview-scroll-down": _key_action(Key("", "wheel-down", "")),
+        "preview-scroll-up": transform("wheel-up"),
+        "preview-scroll-down": transform("wheel-down"),
         "enter": "ignore",
         # Until fzf has the terminal, that turns Enter into a line feed.
         "ctrl-j": transform("resume") if typed_ahead else "down",
     }
-    keys = {key.key: _key_action(key) for key in bound_keys().values()}
+    keys = {key.key: key.action or transform(key.name) for key in bound_keys().values()}
     return [f"--bind={trigger}:{action}" for trigger, action in (events | keys).items()]
 
 
 def base_command() -> list[str]:
     """For the picker and for its questions."""
     program = fzf_program.locate()[0]
-    colours = [f"--color={_THEME}", *fzf_program.user_colours(program)] if colour_allowed() else []
+    colours = [f"--color={_THEME}", *fzf_program.user_colours(program)] if colour_allowed() else [_NO_THEME]
     look = ["--layout=reverse", "--info=hidden", "--no-separator", "--gutter= ", "--pointer=▶", "--cycle"]
     return [program, *colours, *look, "--with-shell=/bin/sh -c", "--delimiter=\t"]
 
@@ -110,7 +106,7 @@ def picker_command(screen: Screen, scope: str, geometry: Geometry, socket: str, 
         *(f"--preview={ask('page', _TOKEN)}", f"--preview-window={geometry.preview_window}", f"--listen={socket}"),
         *_history_option(),
         *_bindings(screen.returning, geometry.hidden, _has_typed_line()),
-        *[f"--tmux=center,{POPUP_PERCENT}%,{POPUP_PERCENT}%,border-native"] * popup,
+        *[POPUP_OPTION] * popup,
     ]
 
 

@@ -73,6 +73,9 @@ def bound_keys() -> dict[str, Key]:
     known = {key.name: key for key in KEYS}
     for name in chosen.keys() - known.keys():
         raise UserError(f"{config.config_path()}: unknown key {name!r} in [keys]; choose from: {', '.join(known)}")
+    for name, given in chosen.items():
+        if given and (first := next(other for other in chosen if chosen[other] == given)) != name:
+            raise UserError(f"{config.config_path()}: keys.{first} and keys.{name} are both {given!r}")
     for name, key in known.items():
         wanted = chosen.get(name, "" if key.key in chosen.values() else key.key)
         known[name] = Key(wanted, name, key.help, key.action) if wanted != key.key else key

@@ -34,15 +34,22 @@ class Pane:
             return ""
         listing, index = found
         self._neighbours = [(listing, index - 1), (listing, index + 1)]
-        return self._page(listing, index, *PREVIEW_STEPS.get(request.name, (0, 0)))
+        return self._page(listing, index)
+
+    def step(self, name: str, found: tuple[Listing, int] | None) -> None:
+        """Apart from `answer`, because fzf drops all but the last of a quick run of previews."""
+        if found and self.size[0]:
+            self._page(*found, *PREVIEW_STEPS[name])
 
     def _page(self, listing: Listing, index: int, scroll: float = 0, step: int = 0) -> str:
         row, (columns, lines) = listing.results.rows[index], self.size
         # Not by listing, so that a refresh does not lose the place of someone who is reading.
-        key = row.key, row.messages, row.updated, listing.query, self.mode, self.wrap, columns
+        key = row.key, row.messages, row.updated, listing.query, self.mode
         preview = self._previews.pop(key, None)
+        layout = Layout(self.style, self.highlighter, columns, self.wrap)
+        if preview and (preview.layout.width, preview.layout.wrap) != (columns, self.wrap):
+            preview.lay_out(layout)
         if preview is None:
-            layout = Layout(self.style, self.highlighter, columns, self.wrap)
             try:
                 preview = Preview(listing.searcher, row, listing.results, layout, self.mode)
             except UserError as error:

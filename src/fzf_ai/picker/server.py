@@ -7,7 +7,7 @@ from select import select
 from fzf_ai.errors import UserError, describe
 from fzf_ai.picker.actions import Actions
 from fzf_ai.picker.feed import Feed
-from fzf_ai.picker.invocation import PREVIEW_STEPS, transform
+from fzf_ai.picker.invocation import transform
 from fzf_ai.picker.pane import Pane
 
 TYPE_CHECKING = False
@@ -31,10 +31,13 @@ class Server:
         self.pane = Pane(state.style)
         self.actions = Actions(state, feed, self.pane, needs_agent)
         self._events = {
-            event.__name__: event for event in (feed.rows, feed.loaded, feed.refreshed, feed.moved, feed.extend)
+            event.__name__: event
+            for event in (feed.rows, feed.loaded, feed.refreshed, feed.moved, feed.extend, feed.fill)
         }
         self._on_screen = fzf.screen.texts.copy()
         self._chores: list[Callable[[], object]] = [self.wire.sweep, state.warm_up]
+        if fzf.is_popup:
+            self._chores.append(self._take_typeahead)
         self._has_ended = False
 
     def run(self) -> Outcome | None:
@@ -61,7 +64,7 @@ class Server:
 
     def _wait_and_answer(self) -> None:
         refresh = self.state.library.refresh
-        has_work = not self._update_texts() or self._chores or self.pane.has_work
+        has_work = not self._update_texts() or self._chores or self.pane.has_work or self.feed.wants_filling
         waiting = [self.fzf.output, self.wire.bell, *([refresh.child.fd] if refresh else [])]
         ready = select(waiting, [], [], _QUIET_SECONDS if has_work else None)[0]
         if self.fzf.output in ready:
@@ -74,13 +77,15 @@ class Server:
             self._chores.pop()()
         elif self.pane.work_ahead():
             self.wire.send("refresh-preview")
+        else:
+            self.feed.fill_when_quiet()
 
     def _answer(self, request: Request | None) -> None:
         if not request:
             return
         answer = ""
         try:
-            if request.name == "page" or request.name in PREVIEW_STEPS:
+            if request.name == "page":
                 self.feed.moved(request)
                 answer = self.pane.answer(request, self.state.locate(request.token))
             else:
@@ -104,6 +109,19 @@ class Server:
     def _announce_rows(self) -> None:
         if not self.wire.send(transform("refreshed")):
             self._chores.append(self._announce_rows)
+
+    def _take_typeahead(self) -> None:
+        from fzf_ai.picker import typeahead
+
+        if not self.wire.send("ignore"):  # the popup is not open yet
+            self._chores.append(self._take_typeahead)
+            return
+        text, entered = typeahead.take()
+        if text:
+            self.actions.typed_ahead = self.fzf.screen.query, text
+            self.wire.send(transform("typed-ahead"))
+        if entered:
+            self.wire.send(transform("resume"))
 
     def _update_texts(self) -> bool:
         texts = self.state.texts()

@@ -37,7 +37,7 @@ def run(query: str, view: View, flags: list[str], how: str) -> int:
             state = state or _open_state(query, view, geometry)
             outcome = Server(fzf, state, needs_agent=how != "print").run()
         if outcome:
-            if _carry_out(state, outcome, flags, how):
+            if _carry_out(state, outcome, flags, how, popup):
                 return 0
         elif popup and fzf.status == 1:  # tmux has no client to show it on
             popup = False
@@ -62,15 +62,19 @@ def _open_state(query: str, view: View, geometry: Geometry) -> State:
     return state
 
 
-def _carry_out(state: State, outcome: Outcome, flags: list[str], how: str) -> bool:
+def _carry_out(state: State, outcome: Outcome, flags: list[str], how: str, popup: bool) -> bool:
     """True if the picker's work is done."""
     from fzf_ai.picker.departure import DEPARTURES, depart
     from fzf_ai.resume.landing import CancelledError
 
+    if popup:
+        from fzf_ai.picker import dialog
+
+        dialog.popup_columns = state.geometry.columns
     try:
         if outcome.name in DEPARTURES:
-            depart(state.searcher, outcome, flags, how)
-            return how != "wait"
+            state.selection = []
+            return depart(state.searcher, outcome, flags, how)
         from fzf_ai.picker.errands import ERRANDS
 
         ERRANDS[outcome.name](state, outcome.rows)

@@ -106,9 +106,9 @@ class State:
         listing, library, width = self.listing, self.library, self.geometry.list_width
         notices = list(filter(None, [library.progress, library.error, self.notice]))
         warnings = [*filter(None, [self.searcher.annotations.fault]), *library.warnings]
-        inputs = listing.results, width, notices, warnings
+        inputs = listing.results, width, self.geometry.lines, notices, warnings
         if inputs != self._texts[0]:
             counted = not listing.results.is_partial and bool(listing.results.rows or not library.progress)
-            footer = self.status.footer(listing, width, notices, warnings, counted)
+            footer = self.status.footer(listing, self.geometry, notices, warnings, counted)
             self._texts = inputs, self.status.frame(listing.results, width) | {"footer": footer}
         return self._texts[1].copy()

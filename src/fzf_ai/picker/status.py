@@ -15,13 +15,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from fzf_ai.picker.geometry import Geometry
     from fzf_ai.picker.listing import Listing
     from fzf_ai.render.style import Style
     from fzf_ai.search.view import Results, View
 
 _PLACES = {"everywhere": "everywhere", "repository": "this repository", "directory": "this directory"}
 _HINTS = (("help", "keys"), ("scope", "scope"), ("place", "place"), ("sort", "sort"), ("fork", "fork"))
-_FOOTER_LINES = 4
 
 
 def scope_at(column: int) -> str:
@@ -57,14 +57,16 @@ class Status:
             "list-label": f" {clean_line(' · '.join(filter(None, label)))} ",
         }
 
-    def footer(self, listing: Listing, width: int, notices: list[str], warnings: list[str], counted: bool) -> str:
+    def footer(
+        self, listing: Listing, geometry: Geometry, notices: list[str], warnings: list[str], counted: bool
+    ) -> str:
         """Notices are about what was just done; warnings get the room that is left."""
-        results, style = listing.results, self.style
-        notes = [clean_line(note) for note in (*notices, *results.notes)]
+        results, style, width, most = listing.results, self.style, geometry.list_width, geometry.footer_lines
+        notes = [clean_line(note) for note in (*notices, *(results.notes if results.rows else ()))]
         lines = [style(note[start:end], AMBER) for note in notes for start, end in cells.wrap(note, width)]
         counts = () if not counted else self._counts(results) if results.rows else self._reasons(listing)
         rest = style.flow([*counts, *((clean_line(warning), AMBER) for warning in warnings)], width)
-        return "\n".join([*lines[: 2 * _FOOTER_LINES], *rest[:_FOOTER_LINES]]) or " "
+        return "\n".join([*lines[: 2 * most], *rest[:most]]) or " "
 
     def _counts(self, results: Results) -> Iterator[tuple[str, str]]:
         rows = results.rows

@@ -84,7 +84,7 @@ class Preview:
 
     def page(self, height: int, scroll: float = 0, step: int = 0) -> str:
         """After scrolling by so many pages, or going to the next or previous match."""
-        document, header = self.document, self.header()[: max(height * 2 // 3, 1)]
+        document, header = self.document, self.header()[: max(height // 2 - 1, 2)]
         height = max(height - len(header) - 1, 1)
         if self._top is None:
             self._top = self._opening()
@@ -103,6 +103,11 @@ class Preview:
         label = " ".join(filter(None, [self.mode.removeprefix("conversation"), where]))
         rule = self._rule(label, document.speaker(self._top))
         return "\n".join([*header, rule, *(document.line(position)[0] for position in shown[:height])])
+
+    def lay_out(self, layout: Layout) -> None:
+        """Other lines, from the same paragraph on."""
+        self.layout, self._top, self._match = layout, self._top and (*self._top[:2], 0), None
+        self.restyle()
 
     def restyle(self) -> None:
         """The same lines, in colours that have become available."""

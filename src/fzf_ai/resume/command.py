@@ -73,9 +73,11 @@ def run_in_foreground(argv: list[str], **options: Any) -> None:
 
     before = signal.signal(signal.SIGINT, lambda *_: None)
     try:
-        subprocess.run(argv, **options)
+        status = subprocess.run(argv, **options).returncode
     finally:
         signal.signal(signal.SIGINT, before)
+    if status > 0 and status != 128 + signal.SIGINT:
+        raise UserError(f"{argv[0]} exited with status {status}; what it printed is on the screen behind this one")
 
 
 def foreign_variables() -> set[str]:

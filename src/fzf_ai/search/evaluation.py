@@ -78,6 +78,9 @@ class Evaluation:
         scope = word.speaker or self.scope
         terms = [word.term()]
         weights = self.term(terms[0], word, scope)
+        if word.text.startswith("~/"):  # as the rows show a directory
+            terms.append(word.term(places.expand(word.text)))
+            weights = _best_of([weights, self.term(terms[1], word, scope)])
         if (word.approximate or (word.is_plain and not weights)) and terms[0].cased:
             terms = [word.term(fold(word.text))]
             weights = self.term(terms[0], word, scope)

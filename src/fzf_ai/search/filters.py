@@ -8,6 +8,7 @@ import time
 from fzf_ai import places
 from fzf_ai.agents.registry import agents
 from fzf_ai.search import dates
+from fzf_ai.search.query import Filter, Word
 from fzf_ai.search.term import Term
 from fzf_ai.userdata.annotations import STATES
 
@@ -50,6 +51,11 @@ def row_test(searcher: Searcher, name: str, value: str) -> Test | None:
         return in_any_directory(Verdicts(term.matches))
     verdicts = Verdicts(Term(value).matches)
     return lambda row: verdicts[getattr(row, name)]
+
+
+def asks_for_automated(clause: Word | Filter) -> bool:
+    values = clause.wanted if isinstance(clause, Filter) and clause.name == "is" else []
+    return any("automated" in _completions(value, CONDITIONS) for value in values)
 
 
 def _completions(start: str, names: Collection[str]) -> set[str]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
 from fzf_ai import places, repository
 from fzf_ai.index.segment import PROMPTS, TITLE
 from fzf_ai.search import filters, lookup, ranking
@@ -48,7 +50,7 @@ class Searcher:
         if view.only is not None:
             by_key = {row.key: row for row in rows}
             rows = [by_key[key] for key in view.only if key in by_key]
-        shown = any(str(clause).startswith("is:a") for group in groups for clause in group)
+        shown = any(map(filters.asks_for_automated, chain.from_iterable(groups)))
         rows = self._narrow(rows, view, view.automated or shown, results)
         if evaluation.scored and view.sort == "relevance":
             total = sum(segment.slot_count for segment in self.snapshot.segments.values())
