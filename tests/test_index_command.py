@@ -45,6 +45,12 @@ def test_json(home):
     ]
 
 
+def test_many_records_are_written_as_few_are(home):
+    for number in range(1000):
+        claude.write(home, Chat(number, [('Größe \u2028 "設定"', "ok")], start=1_790_000_000.25 + number))
+    assert run("fzf-ai-index", "--json").stdout.startswith(run("fzf-ai-index", "--json", "--limit", 999).stdout)
+
+
 def test_automated_runs_are_hidden_before_the_limit_applies(home):
     chats = [Chat(number, start=1_790_000_000 + number, automated=number > 1) for number in range(5)]
     for chat in chats:

@@ -48,7 +48,8 @@ def print_matches(
             notes = [nothing_found()]
         results.rows = results.rows[:limit]
         if json:
-            return [listing.json_lines(listing.records(searcher, results, content == "match"))], notes
+            records = listing.records(searcher, results, content == "match")
+            return [listing.json_lines(records, len(results.rows))], notes
         if sys.stdout.isatty() and not content:
             return listing.table(searcher, results, os.get_terminal_size().columns or 80), notes
         return listing.tsv(searcher, results, content or "all"), notes

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 BOOKMARK_BYTES = 1 << 20  # a smaller file is read again in about the time it takes to check that it only grew
 _CHECKED_BYTES = 4 << 20  # at each end of what was read
-_BATCH_BYTES = 250 << 20
+_BATCH_BYTES = 330 << 20
 _SOURCE_BYTES = 30_000  # what opening any source costs, as bytes read
 _FIRST_BATCH_BYTES = 6 << 20
 _TEXT_FACTS = ("id", "cwd", "cwd_digest", "title", "model", "branch", "parent")

@@ -10,7 +10,7 @@ from fzf_ai.words import spaced_words, unicode_words
 
 _BULK_BYTES = 1 << 20  # from here on, NumPy saves more than its import costs
 _NUMPY_SETTINGS = {"OPENBLAS_NUM_THREADS": "1", "NUMPY_MADVISE_HUGEPAGE": "0"}  # else both only cost memory
-_CHUNK_BYTES = 1 << 20
+_CHUNK_BYTES = 3 << 19
 
 
 def cells_by_word(texts: Iterable[bytes], size: int) -> dict[bytes, bytes]:

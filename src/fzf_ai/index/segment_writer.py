@@ -9,7 +9,7 @@ from fzf_ai import places
 from fzf_ai.index import segment
 from fzf_ai.index.inversion import cells_by_word
 
-SEGMENT_BYTES = 12 << 20  # bounds a worker's memory
+SEGMENT_BYTES = 14 << 20  # bounds a worker's memory
 _MOST_SLOTS = (1 << 16) // len(segment.WITH_WORDS)
 
 Address = tuple[int, int]  # segment and slot

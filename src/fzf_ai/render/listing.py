@@ -28,6 +28,7 @@ _PASSAGE_CHARACTERS = 200
 # Stand-ins that no cleaned text holds: one pass turns them into separators, and all other controls into spaces.
 _TAB, _NEWLINE = "\x03", b"\x04"
 _AS_TSV = b"   \t\n".ljust(32) + bytes(range(32, 256))
+_MANY_RECORDS = 1000
 _ROWS_AT_ONCE = 20
 
 
@@ -117,17 +118,21 @@ def record(searcher: Searcher, row: Row) -> dict[str, Any]:
     return fields
 
 
-def json_lines(records: Iterable[Any]) -> bytearray:
+def json_lines(records: Iterable[Any], count: int = 0) -> bytes | bytearray:
+    """`count` says how many rows' records there are, if many: only those repay the import of orjson."""
+    if count < _MANY_RECORDS:
+        import json
+
+        encoder = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_time_text)
+        return "".join(encoder.encode(value) + "\n" for value in records).encode(errors="backslashreplace")
     import orjson
 
-    options = orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z | orjson.OPT_OMIT_MICROSECONDS | orjson.OPT_NON_STR_KEYS
-    # Each result of orjson has spare room, so they are not all held at once.
-    lines = bytearray()
+    options = orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z | orjson.OPT_OMIT_MICROSECONDS
+    lines = bytearray()  # each result of orjson has spare room, so they are not all held at once
     for value in records:
-        try:
-            lines += orjson.dumps(value, None, options)
-        except TypeError:  # a file name that is not UTF-8
-            import json
-
-            lines += json.dumps(value, default=lambda time: iso_time(time.timestamp())).encode() + b"\n"
+        lines += orjson.dumps(value, None, options)
     return lines
+
+
+def _time_text(moment: datetime) -> str:
+    return iso_time(moment.timestamp())
