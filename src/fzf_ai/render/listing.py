@@ -123,7 +123,7 @@ def json_lines(records: Iterable[Any], count: int = 0) -> bytes | bytearray:
     if count < _MANY_RECORDS:
         import json
 
-        encoder = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_time_text)
+        encoder = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_plain)
         return "".join(encoder.encode(value) + "\n" for value in records).encode(errors="backslashreplace")
     import orjson
 
@@ -134,5 +134,8 @@ def json_lines(records: Iterable[Any], count: int = 0) -> bytes | bytearray:
     return lines
 
 
-def _time_text(moment: datetime) -> str:
-    return iso_time(moment.timestamp())
+def _plain(value: Any) -> object:
+    """A time or a dataclass, as orjson would write it."""
+    if isinstance(value, datetime):
+        return iso_time(value.timestamp())
+    return {name: getattr(value, name) for name in value.__dataclass_fields__}

@@ -133,7 +133,7 @@ class Evaluation:
 
 def _is_initial(word: Word) -> bool:
     """The first letter of a word that is being typed says nothing about relevance."""
-    return len(word.text) == 1 and word.text.isascii() and word.text.islower()
+    return len(word.text) == 1 and word.text.isascii() and word.text.isalpha()
 
 
 def _best_of(alternatives: list[Weights]) -> Weights:

@@ -30,10 +30,10 @@ SHORTEST_TYPO = 4
 
 def weigh(snapshot: Snapshot, term: Term, fields: Sequence[int]) -> dict[int, float]:
     """The weight of each conversation's best match."""
-    # Each level's patterns, where they differ from the next one's. Text of several words counts as whole.
+    # Each level's patterns, where they differ from the next one's. Several words, or one letter, count as whole.
     steps = {tuple(term.patterns(level > 0, level > 1)): level for level in range(3)}
     levels = sorted((level, patterns) for patterns, level in steps.items())
-    if len(levels[0][1]) > 1 or fields[0] not in WITH_WORDS:
+    if len(levels[0][1]) > 1 or len(term.text) == 1 or fields[0] not in WITH_WORDS:
         levels = [(2, ())]
     found: dict[float, list[int]] = {}
     for number, owners in snapshot.owners().items():

@@ -47,7 +47,7 @@ class Term:
         normal: bytes = stringzilla.translate(data, self._table or _AS_SPACES)
         return normal
 
-    def positions(self, normal: bytes) -> Iterator[int]:
+    def positions(self, normal: bytes | memoryview) -> Iterator[int]:
         needle, at = self._needle, -1
         while (at := stringzilla.find(normal, needle, at + 1)) >= 0:
             if self.start and _is_word(normal[max(at - 4, 0) : at], -1):
@@ -60,10 +60,13 @@ class Term:
         return int(stringzilla.count(normal, self._needle))
 
     def occurs(self, data: bytes | memoryview) -> bool:
-        if self.start or self.end:
-            return any(True for _ in self.positions(self.normalise(data)))
         if self._is_verbatim:
-            return bool(stringzilla.contains(data, self._needle))
+            at = stringzilla.find(data, self._needle)
+            if at < 0 or not (self.start or self.end) or (not self.end and (not at or data[at - 1] <= 32)):
+                return bool(at >= 0)
+            return next(self.positions(data), None) is not None
+        if self.start or self.end:
+            return next(self.positions(self.normalise(data)), None) is not None
         # A common term is usually there as it is, near the start, which saves normalising it all.
         if len(data) > 4096 and stringzilla.contains(data, self._needle, 0, 2048):
             return True
@@ -97,6 +100,6 @@ class Term:
         return len(self._runs) == 1 and (self._runs[0][0] or (len(self.text) == 1 and not self.text.isascii()))
 
 
-def _is_word(edge: bytes, index: int) -> bool:
-    text = edge.decode(errors="ignore")
+def _is_word(edge: bytes | memoryview, index: int) -> bool:
+    text = str(edge, "utf-8", "ignore")
     return bool(text) and is_word_character(text[index])
