@@ -86,7 +86,7 @@ $(COMPILED): $(RUNNABLE) $(SOURCES)
 	rm -rf .bench/wheel
 	$(BIN)/python $(PIP) wheel --no-deps --wheel-dir .bench/wheel .
 	test -d $(@D) || $(BIN)/python -m venv $(@D)
-	$(@D)/bin/python $(PIP) install --compile --force-reinstall .bench/wheel/*.whl
+	$(@D)/bin/python $(PIP) install --compile --force-reinstall "$$(echo .bench/wheel/*.whl)[mcp]"
 	@touch $@
 
 .bench/peer/.installed: | $(BIN)/pip

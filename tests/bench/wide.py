@@ -18,7 +18,7 @@ from pathlib import Path
 
 from stores import claude, write_text
 
-from bench import other_stores
+from bench import other_stores, views
 from bench.make_corpus import Writer
 from bench.race import OURS, ROW_MARK, Program, Table, contestants, parse_arguments
 from bench.terminal import Terminal
@@ -188,7 +188,10 @@ def stats(programs: list[Program], _: Path) -> Figures:
         yield p, {"statistics, ms": timed(p, *p.picker, "stats" if p.name == OURS else "--stats")}
 
 
-STAGES = {stage.__name__: stage for stage in (queries, typing, stores, popup, widget, enter, preview, grep, stats)}
+STAGES = {
+    stage.__name__: stage
+    for stage in (queries, typing, stores, popup, widget, enter, preview, grep, stats, views.recover, views.mcp)
+}
 
 
 def main() -> None:
