@@ -182,14 +182,15 @@ def test_showing_and_moving_the_preview(picker):
 
 def test_scrolling_and_matches(picker):
     picker.type("heron")
-    picker.wait_for("first heron\n", absent=["second heron\n"])
-    for key, text in [("M-j", "second heron\n"), ("M-j", "first heron\n"), ("M-k", "second heron\n")]:
+    picker.wait_for("\nfirst heron\n", absent=["\nsecond heron\n"])
+    for key, text in [("M-j", "\nsecond heron\n"), ("M-j", "\nfirst heron\n"), ("M-k", "\nsecond heron\n")]:
         picker.press(key)
         picker.wait_for(text)
 
     def pane():
         return picker.screen().splitlines()[-14:]
 
+    picker.wait_for("answer 41\n")
     top = pane()
     for down, up, lines in [("S-Down", "S-Up", 7), ("C-S-Down", "C-S-Up", 14)]:
         picker.press(down)
@@ -202,7 +203,7 @@ def test_scrolling_and_matches(picker):
 
 def test_no_step_of_a_quick_scroll_is_lost(picker):
     picker.type("heron")
-    picker.wait_for("first heron\n")
+    picker.wait_for("\nfirst heron\n")
     picker.press(*["C-S-Down"] * 9)
     picker.wait_for("question 32\n")
     picker.press("M-w")

@@ -26,6 +26,7 @@ class Feed:
         self.wire = wire
         self._is_prepared = False  # the next reload shows the listing that is already made
         self._returns_from: Listing | None = None  # set while a reload in place is under way
+        self._follow_up = ""  # "reload" or "search", if that was asked for meanwhile
         self._goes_to_last = False
         self._first_valid_serial = 0  # earlier listings had another scope, place or order
         self._filled_serial = 0
@@ -50,23 +51,31 @@ class Feed:
     def reload_in_place(self, request: Request, search: bool = True) -> str:
         """fzf alone would keep the cursor's position, and drop the selection."""
         state, found = self.state, self.state.locate(request.token)
+        if self._returns_from:  # one at a time: of two, there is no telling which has loaded
+            self._follow_up = "search" if search else self._follow_up or "reload"
+            return "ignore"
         if not found or not self._is_valid(found[0], request):
             self._is_prepared = False
             return RELOAD
-        if self._is_settled(request):  # else one is under way, and the selection may be dropped already
-            state.selection = [row.key for row in state.rows_of(request.selection)]
-        self._returns_from, state.cursor = found[0], found[0].results.rows[found[1]].key
-        state.search(request.query, None if search else state.listing.results).reach(found[0].shown)
+        self.note_cursor(request)
+        self._returns_from = found[0]
+        return self._reload(found[0], search)
+
+    def _reload(self, shown: Listing, search: bool) -> str:
+        self.state.search(shown.query, None if search else self.state.listing.results).reach(shown.shown)
         self._is_prepared, self._shown_since = True, 0
         return f"{RETURNING}+{RELOAD}"
 
     def loaded(self, request: Request) -> str:
         state, found = self.state, self.state.locate(request.token)
         if found and found[0] is not state.listing:
-            return ""  # another reload is to follow
+            return ""  # that of an earlier search
         if self._returns_from and not self._goes_to_last:
             # The cursor may have moved while the rows were loading.
             state.cursor = self._returns_from.results.rows[: max(request.position, 1)][-1].key
+        if follow_up := self._follow_up:
+            self._follow_up = ""
+            return self._reload(state.listing, search=follow_up == "search")
         moves = [f"pos({at})+select" for key in state.selection if (at := state.listing.position_of(key))]
         if state.cursor:
             moves.append(f"pos({state.listing.position_of(state.cursor) or request.position})")
@@ -136,7 +145,7 @@ class Feed:
         return under_cursor
 
     def note_cursor(self, request: Request) -> None:
-        """For when fzf is started again."""
+        """For when fzf has loaded the rows again."""
         state = self.state
         state.cursor = next((row.key for row in self._row_at_cursor(request)), None)
         state.selection = state.selection or [row.key for row in state.rows_of(request.selection)]
@@ -145,7 +154,9 @@ class Feed:
         """If fzf still shows an earlier search, the row that will be there once it has caught up."""
         state, found = self.state, self.state.locate(request.token)
         if found and self._is_valid(found[0], request):
-            listing, index = found
+            # Until `loaded`, fzf's cursor has the position that it had in the rows before.
+            listing = self._returns_from or found[0]
+            index = min(max(request.position, 1), len(listing.results.rows)) - 1
             return [listing.results.rows[-1 if index == listing.shown - 1 else index]]  # see `extend`
         if request.query != state.listing.query:
             self.start_over(request.query)
@@ -166,4 +177,5 @@ class Feed:
         return has_more and request.position > request.count - request.lines
 
     def _forget_cursor(self) -> None:
-        self.state.cursor, self.state.selection, self._returns_from, self._goes_to_last = None, [], None, False
+        self.state.cursor, self.state.selection = None, []
+        self._returns_from, self._follow_up, self._goes_to_last = None, "", False
