@@ -50,7 +50,7 @@ class Feed:
 
     def reload_in_place(self, request: Request, search: bool = True) -> str:
         """fzf alone would keep the cursor's position, and drop the selection."""
-        state, found = self.state, self.state.locate(request.token)
+        found = self.state.locate(request.token)
         if self._returns_from:  # one at a time: of two, there is no telling which has loaded
             self._follow_up = "search" if search else self._follow_up or "reload"
             return "ignore"
