@@ -57,7 +57,6 @@ def test_a_change_of_format_is_noticed_beside_older_conversations(home):
 
 
 def test_expiry_counts_what_is_neither_kept_nor_automated(home):
-    """Pitfall 13."""
     for number, days in enumerate((22, 24, 29, 40)):
         aged(claude.write(home, Chat(number)), days)
     aged(claude.write(home, Chat(4, automated=True)), 29)

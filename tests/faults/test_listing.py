@@ -17,7 +17,6 @@ NEXT = claude.record(Chat(1), "user", "afterwards")
 
 
 def test_directories_that_share_a_folder_name_are_told_apart(home):
-    """Pitfall 2."""
     directories = ["/work/a_b", "/work/a-b", "/work/a.b", "/work/a/b", "/work/" + "long" * 80]
     for number, cwd in enumerate(directories):
         claude.write(home, Chat(number, cwd=cwd))
@@ -25,14 +24,12 @@ def test_directories_that_share_a_folder_name_are_told_apart(home):
 
 
 def test_another_conversation_s_id_in_the_records_is_not_taken(home):
-    """Pitfall 4."""
     write_lines(claude.path(home, Chat(1)), claude.records(Chat(2)))
     codex.write(home, Chat(3), next(codex.records(Chat(4))))
     assert sorted(row["resume"][-1] for row in listed()) == [Chat(1).id, Chat(3).id]
 
 
 def test_side_indexes_neither_hide_nor_add_a_conversation(home):
-    """Pitfalls 14 and 15."""
     folder = claude.write(home, Chat(1)).parent
     write_json(folder / "sessions-index.json", {"entries": [{"sessionId": Chat(2).id, "firstPrompt": "lost"}]})
     write_lines(home / ".claude/history.jsonl", [{"sessionId": Chat(2).id, "display": "lost"}])
@@ -43,7 +40,6 @@ def test_side_indexes_neither_hide_nor_add_a_conversation(home):
 
 
 def test_compacted_history_is_passed_over_undecoded(home):
-    """Pitfall 32."""
     chat = Chat(1, TURNS)
     compacted = codex.record(chat.start, "compacted", replacement_history=list(codex.records(chat)))
     append(codex.write(home, chat, compacted), json.dumps(compacted, separators=(",", ":"))[:-9] + "\n")
@@ -52,7 +48,7 @@ def test_compacted_history_is_passed_over_undecoded(home):
 
 
 def test_side_files_are_not_opened(home):
-    """Pitfall 33: opening one of these would hang."""
+    """Opening one of these would hang."""
     side = claude.write(home, Chat(1)).with_suffix("") / "tool-results"
     side.mkdir(parents=True)
     os.mkfifo(side / "output.jsonl")
@@ -61,7 +57,6 @@ def test_side_files_are_not_opened(home):
 
 
 def test_a_database_in_use_is_seen_with_its_log_and_its_event_table_is_not_read(home):
-    """Pitfall 34."""
     opencode.write(home, Chat(1))
     with closing(sqlite3.connect(listed()[0]["source"], isolation_level=None)) as agent:
         agent.executescript("""
@@ -74,7 +69,6 @@ def test_a_database_in_use_is_seen_with_its_log_and_its_event_table_is_not_read(
 
 
 def test_a_faulty_record_or_file_costs_only_itself(home):
-    """Pitfall 38."""
     path = claude.write(home, Chat(1))
     append(path, "not JSON\n", "[]\n", "null\n", {"type": "user", "message": 7}, {"type": "from-the-future"}, NEXT)
     path.with_name("noise.jsonl").write_bytes(bytes(range(256)) * 20)
@@ -175,7 +169,6 @@ def test_a_config_saved_by_another_program_reads_the_same(home):
 
 
 def test_stores_are_never_written_and_our_files_are_owner_only(home, tmp_path):
-    """Pitfall 42."""
     stores = tmp_path / "stores"
     for number, agent in enumerate(BUILT_IN):
         store(agent.name).write(stores, Chat(number))

@@ -37,7 +37,6 @@ def many(home):
 
 
 def test_half_a_line_is_read_once_it_is_whole(path):
-    """Pitfall 35."""
     line = json_line(claude.record(CHAT, "user", "charlie"))
     for piece, messages in ((line[:90], 2), (line[90:-1], 3), ("\n", 3), (line, 4)):
         append(path, piece)
@@ -50,7 +49,6 @@ def test_half_a_line_is_read_once_it_is_whole(path):
 @pytest.mark.parametrize("replaced", [False, True])
 @pytest.mark.parametrize("age", [0, 1000])
 def test_any_change_is_noticed_whatever_the_time_says(path, new, replaced, age):
-    """Pitfall 36."""
     times, target = path.stat(), path.with_name("new") if replaced else path
     target.write_bytes(path.read_bytes().replace(b"alpha", new))
     os.utime(target, ns=(times.st_atime_ns, times.st_mtime_ns - age * 10**9))
@@ -60,7 +58,7 @@ def test_any_change_is_noticed_whatever_the_time_says(path, new, replaced, age):
 
 @pytest.mark.parametrize("folder", [".claude", ".claude/projects", ".claude/projects/-work-shop"])
 def test_an_unreadable_store_keeps_its_rows_and_a_deleted_one_does_not(home, folder):
-    """Pitfall 37. A link to itself is unreadable even for root."""
+    """A link to itself is unreadable even for root."""
     claude.write(home, CHAT)
     before = everything()
     (home / folder).rename(home / "away")
@@ -73,7 +71,6 @@ def test_an_unreadable_store_keeps_its_rows_and_a_deleted_one_does_not(home, fol
 
 @pytest.mark.parametrize("folder", [".claude", ".claude/projects", ".claude/projects/-work-shop"])
 def test_a_store_on_a_disk_that_is_unplugged_keeps_its_rows(home, folder):
-    """Pitfall 37."""
     claude.write(home, CHAT)
     (home / folder).rename(home / "disk")
     (home / folder).symlink_to(home / "disk")
@@ -83,7 +80,6 @@ def test_a_store_on_a_disk_that_is_unplugged_keeps_its_rows(home, folder):
 
 
 def test_rows_appear_newest_first_and_a_refresh_that_is_cut_short_is_finished_later(home, monkeypatch):
-    """Pitfalls 30, 37 and 41."""
     monkeypatch.setenv("FZFAI_INDEX_JOBS", "1")
     chats = [Chat(number) for number in range(400)]
     for number, chat in enumerate(chats):
@@ -102,7 +98,6 @@ def test_rows_appear_newest_first_and_a_refresh_that_is_cut_short_is_finished_la
 
 
 def test_a_file_that_vanishes_between_the_scan_and_the_read_is_no_fault(home):
-    """Pitfall 38."""
     path = claude.write(home, CHAT)
     claude.write(home, Chat(2))
     assert refresh(lambda done, total: path.unlink(missing_ok=True)) == [0, 0]
@@ -110,7 +105,6 @@ def test_a_file_that_vanishes_between_the_scan_and_the_read_is_no_fault(home):
 
 
 def test_a_reader_does_not_wait_for_the_writer(home):
-    """Pitfall 39."""
     claude.write(home, CHAT)
     before = everything()
     with (
@@ -140,7 +134,6 @@ def garbage_in_the_middle(content):
     ids=["removed", "emptied", "cut", "overwritten", "garbage in the middle"],
 )
 def test_a_damaged_file_of_the_cache_is_made_again(many, damage, arguments):
-    """Pitfall 40."""
     for pattern in ("index/catalog.sqlite", "index/*.segment", "index/lock", "memo/*"):
         checkpoint()
         path = max(cache().glob(pattern), key=lambda path: path.stat().st_size)
@@ -163,7 +156,6 @@ def catalog_sql(script):
     "table", ["settings", "stores", "sources", "conversations", "conversations_by_time", "details", "segments", "parts"]
 )
 def test_garbage_in_any_table_is_repaired(many, table):
-    """Pitfall 40."""
     preview = run("fzf-ai-preview", Chat(7).id).stdout
     for command, expected in ((("fzf-ai-index", "--all"), many), (("fzf-ai-preview", Chat(7).id), preview)):
         checkpoint()
@@ -188,7 +180,6 @@ def test_garbage_in_any_table_is_repaired(many, table):
     ],
 )
 def test_an_old_or_inconsistent_catalog_is_rebuilt(home, script):
-    """Pitfall 40."""
     path = codex.write(home, Chat(1, title="Named"))
     listed()
     catalog_sql(script)

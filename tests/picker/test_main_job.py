@@ -61,6 +61,7 @@ def test_the_first_run_fills_the_list(start, home):
 def test_every_match_can_be_reached(start, home):
     for number in range(400):
         claude.write(home, Chat(number, title=f"Title {number}.", start=1_790_000_000 + number))
+    run("fzf-ai-index")
     terminal = start()
     terminal.open(until="400 conversations")
     terminal.wait_for_cursor("Title 399.")
@@ -282,6 +283,7 @@ def test_a_key_straight_after_wrapping_around_acts_on_the_last_row(start, home):
     chats = [Chat(number, title=f"Title {number}.", start=1_790_000_000 - number) for number in range(500)]
     for chat in chats:
         claude.write(home, chat)
+    run("fzf-ai-index")
     terminal = start(lines=24)
     terminal.open(until="500 conversations")
     terminal.wait_for("Title 0.", absent=["indexing"])

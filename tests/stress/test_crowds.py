@@ -17,7 +17,6 @@ COMMANDS = [[], [], [], [], ["build"], ["--no-refresh"], ["--no-refresh", "build
 
 
 def test_eight_indexers_while_agents_append(home, scale):
-    """Pitfall 39."""
     chats = [Chat(number) for number in range(200)]
     paths = [claude.write(home, chat) for chat in chats]
     append(paths[0], {"type": "system", "content": "x " * (1 << 20)})

@@ -1,4 +1,4 @@
-"""Pitfalls 30 and 31, with each process's heap capped at 500 MB."""
+"""Huge files and lines, with each process's heap capped at 500 MB."""
 
 import resource
 import shutil
