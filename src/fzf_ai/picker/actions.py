@@ -52,10 +52,18 @@ class Actions:
         opening, text = self.typed_ahead
         return f"change-query:{opening}{text}{request.query.removeprefix(opening)}"
 
+    def on_waited(self, request: Request) -> str:
+        waiting, self.waiting = self.waiting, None
+        if not waiting or waiting.query != request.query:
+            return ""
+        request.name = waiting.name
+        return self.press(request)
+
     def on_refresh(self, request: Request) -> str:
         self.state.notice = ""
         self.state.library.use(self.state.searcher.snapshot)
         self.state.library.start_refresh()
+        self.feed.note_seen()
         return self.feed.reload_in_place(request)
 
     def on_scope(self, request: Request) -> str:
@@ -142,6 +150,7 @@ class Actions:
         if request.name in row_keys.IN_PLACE:
             state.notice = row_keys.IN_PLACE[request.name](state, rows)
             state.library.use(state.searcher.snapshot)
+            self.feed.note_seen()
             return self.feed.reload_in_place(request)
         row_keys.check(state, request.name, rows, self.needs_agent)
         self.outcome = Outcome(request.name, rows)

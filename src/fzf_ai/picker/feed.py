@@ -63,14 +63,17 @@ class Feed:
 
     def _reload(self, shown: Listing, search: bool) -> str:
         self.state.search(shown.query, None if search else self.state.listing.results).reach(shown.shown)
-        self._is_prepared, self._shown_since = True, 0
+        self._is_prepared = True
         return f"{RETURNING}+{RELOAD}"
 
     def loaded(self, request: Request) -> str:
         state, found = self.state, self.state.locate(request.token)
         if found and found[0] is not state.listing:
             return ""  # that of an earlier search
-        if self._returns_from and not self._goes_to_last:
+        is_unseen = request.position <= 1 and time.monotonic() - self._shown_since < _UNSEEN_SECONDS
+        if self._returns_from and is_unseen and not state.selection:
+            state.cursor = None  # it belongs on the first row, whichever that is
+        elif self._returns_from and not self._goes_to_last:
             # The cursor may have moved while the rows were loading.
             state.cursor = self._returns_from.results.rows[: max(request.position, 1)][-1].key
         if follow_up := self._follow_up:
@@ -83,11 +86,11 @@ class Feed:
         return "+".join([*moves, RETURNED])
 
     def refreshed(self, request: Request) -> str:
-        """Until the rows have been looked at, the cursor belongs on the first, whichever that is."""
-        if request.position > 1 or request.selection or time.monotonic() - self._shown_since > _UNSEEN_SECONDS:
-            return self.reload_in_place(request)
-        self._is_prepared = False
-        return RELOAD
+        return self.reload_in_place(request)
+
+    def note_seen(self) -> None:
+        """From now on the cursor follows its conversation, even from the first row."""
+        self._shown_since = 0
 
     def moved(self, request: Request) -> str:
         if self._is_near_the_end(request):  # fzf 0.67 drops a reload that is the answer to a background request

@@ -99,8 +99,8 @@ class Server:
             self.pane.prepare(self.state.listing, 0)
 
     def _after_news(self, rows_changed: bool) -> None:
-        if (waiting := self.actions.waiting) and waiting.query == self.state.listing.query:
-            self.wire.send(transform(waiting.name))
+        if self.actions.waiting:
+            self.wire.send(transform("waited"))
         if rows_changed:
             self._announce_rows()
         if not self.state.library.refresh:
