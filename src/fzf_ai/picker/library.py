@@ -53,7 +53,8 @@ class Library:
     def follow(self, refresh: BackgroundRefresh) -> bool:
         """Take in its next piece of news. True if the rows may have changed."""
         refresh.advance()
-        if refresh.running and time.monotonic() < self._next_load:
+        is_too_soon = self.searcher.snapshot.segments and time.monotonic() < self._next_load
+        if refresh.running and (is_too_soon or (refresh.total and not refresh.done)):
             return False
         live = self.searcher.live
         if not refresh.running:
