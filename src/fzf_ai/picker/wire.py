@@ -84,7 +84,7 @@ class Wire:
         except BrokenPipeError:
             pass
         finally:
-            os.unlink(path)
+            _let_go(path)  # a signal may have come before the asker was answered
 
     def send(self, action: str) -> bool:
         """Have fzf do something. Text is safe as the last action's argument, after a colon."""
@@ -135,15 +135,19 @@ def _open_if_read(fifo: str) -> int | None:
         return None
 
 
+def _let_go(fifo: str) -> None:
+    """Remove it so that anyone who waits on it sees its end."""
+    writer = os.open(fifo, os.O_RDWR)
+    os.unlink(fifo)
+    os.close(writer)
+
+
 def _remove(directory: str) -> None:
     """Renamed first, so that no asker can add to it; those that wait for an answer are let go."""
     os.rename(directory, directory := directory + ".done")
     for name in os.listdir(directory):
         path = os.path.join(directory, name)
-        writer = os.open(path, os.O_RDWR) if name.isdigit() else None
-        os.unlink(path)
-        if writer is not None:
-            os.close(writer)
+        (_let_go if name.isdigit() else os.unlink)(path)
     os.rmdir(directory)
 
 
