@@ -3,7 +3,7 @@
 from stringzilla import translate
 
 _FIRST_CJK = "\u2e80"
-# Bytes past ASCII stay, for `unicode_words` to split.
+# Bytes past ASCII stay, for `spaced_unicode_words` to split.
 _TO_ASCII_WORDS = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256)).lower()
 
 
@@ -18,13 +18,13 @@ def fold(text: str) -> str:
 
 
 def spaced_words(text: bytes) -> bytes:
-    """The folded words of UTF-8 text, with spaces between. Those that are not ASCII still need `unicode_words`."""
+    """The folded words of UTF-8 text, with spaces between. Those that are not ASCII may still hold several."""
     spaced: bytes = translate(text, _TO_ASCII_WORDS)
     return spaced
 
 
-def unicode_words(text: str) -> list[str]:
-    """Folded words, and each other character, such as 設 or 🎉, as a word of its own."""
+def spaced_unicode_words(text: str) -> str:
+    """Splits what `spaced_words` gave: a character such as 設 or 🎉 is a word of its own."""
     text = fold(text)
-    others = [character for character in set(text) if not is_word_character(character)]
-    return [*text.translate(dict.fromkeys(map(ord, others), " ")).split(), *filter(" ".__ne__, others)]
+    apart = {ord(each): each if each.isascii() or is_word_character(each) else f" {each} " for each in set(text)}
+    return text.translate(apart)

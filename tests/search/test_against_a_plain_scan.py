@@ -6,7 +6,7 @@ import re
 import pytest
 from stores import Chat, claude
 
-from fzf_ai.index import collector, inversion
+from fzf_ai.index import bulk_inversion, collector, inversion
 from fzf_ai.index.refresh import refresh
 from fzf_ai.index.snapshot import Snapshot
 from fzf_ai.search.lookup import near_words
@@ -73,7 +73,7 @@ def test_matches_are_those_of_a_plain_scan(home, monkeypatch, seed):
     monkeypatch.setattr(collector, "PART_BYTES", 100)
     if seed % 2:
         monkeypatch.setattr(inversion, "_BULK_BYTES", 0)
-        monkeypatch.setattr(inversion, "_CHUNK_BYTES", 700)
+        monkeypatch.setattr(bulk_inversion, "_CHUNK_BYTES", 700)
     chats = [Chat(n, [(prose(rng), prose(rng)) for _ in range(rng.randint(1, 3))], title=prose(rng)) for n in range(60)]
     for chat in chats:
         chat.title = " ".join(chat.title.split())

@@ -10,7 +10,7 @@ from fzf_ai import __version__, places
 from fzf_ai.index.segment import DamagedIndexError
 
 # Raise the number when the schema, the segments or what a reader reports changes.
-FORMAT = f"{__version__}/6"
+FORMAT = f"{__version__}/7"
 
 # A conversation has the number of its source. BLOB columns, but for `name`, hold `marshal` data.
 # `row` has the fields of a `Row` in one piece, which loads in half the time that columns take.

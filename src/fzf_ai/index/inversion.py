@@ -1,66 +1,46 @@
-"""From texts to the cells in which each word occurs."""
+"""From texts to the table of their words, with the cells in which each occurs."""
 
 import os
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import filterfalse
+from collections.abc import Iterable
+from itertools import accumulate, filterfalse
 
-from fzf_ai.words import spaced_words, unicode_words
+from fzf_ai.words import spaced_unicode_words, spaced_words
 
 _BULK_BYTES = 1 << 20  # from here on, NumPy saves more than its import costs
 _NUMPY_SETTINGS = {"OPENBLAS_NUM_THREADS": "1", "NUMPY_MADVISE_HUGEPAGE": "0"}  # else both only cost memory
-_CHUNK_BYTES = 3 << 19
 
 
-def cells_by_word(texts: Iterable[bytes], size: int) -> dict[bytes, bytes]:
-    """The cells are packed as unsigned 16-bit numbers, in no order and perhaps repeated."""
-    cells = _group_in_bulk(texts) if size > _BULK_BYTES else _group(texts)
-    # Few words are not ASCII, so they are sorted out afterwards.
-    rough: defaultdict[int, list[bytes]] = defaultdict(list)
-    for word in list(filterfalse(bytes.isascii, cells)):
-        for cell in memoryview(cells.pop(word)).cast("H"):
-            rough[cell].append(word)
-    exact: defaultdict[str, list[int]] = defaultdict(list)
-    for cell, words in rough.items():
-        for text in set(unicode_words(b" ".join(words).decode())):
-            exact[text].append(cell)
-    for text, more in exact.items():
-        cells[text.encode()] = cells.get(text.encode(), b"") + array("H", more).tobytes()
-    return cells
+def word_table(texts: Iterable[bytes], size: int) -> list[bytes]:
+    """The four sections of a `WordTable`. A text's cell is its position."""
+    return _in_bulk(texts) if size > _BULK_BYTES else _word_by_word(texts)
 
 
-def _group(texts: Iterable[bytes]) -> dict[bytes, bytes]:
+def packed_starts(lengths: Iterable[int]) -> bytes:
+    return array("I", accumulate(lengths, initial=0)).tobytes()
+
+
+def _word_by_word(texts: Iterable[bytes]) -> list[bytes]:
     cells: defaultdict[bytes, list[int]] = defaultdict(list)
     for cell, text in enumerate(texts):
-        for word in set(spaced_words(text).split()):
+        found = set(spaced_words(text).split())
+        if not text.isascii():
+            found.difference_update(rough := list(filterfalse(bytes.isascii, found)))
+            found.update(spaced_unicode_words(b" ".join(rough).decode()).encode().split())
+        for word in found:
             cells[word].append(cell)
-    return {word: array("H", found).tobytes() for word, found in cells.items()}
+    words = sorted(cells)
+    lists = [array("H", cells[word]).tobytes() for word in words]
+    word_starts = packed_starts(len(word) + 1 for word in words)
+    return [b"\n".join([b"", *words, b""]), word_starts, packed_starts(map(len, lists)), b"".join(lists)]
 
 
-def _group_in_bulk(texts: Iterable[bytes]) -> dict[bytes, bytes]:
+def _in_bulk(texts: Iterable[bytes]) -> list[bytes]:
     added = _NUMPY_SETTINGS.keys() - os.environ.keys()
     os.environ.update({name: _NUMPY_SETTINGS[name] for name in added})
-    from fzf_ai.index.bulk_inversion import group_words
+    from fzf_ai.index import bulk_inversion
 
     for name in added:  # this process may go on to start an agent
         del os.environ[name]
-
-    cells: defaultdict[bytes, bytes] = defaultdict(bytes)
-    first = 0
-    for chunk in _chunks(texts):
-        for word, found in group_words(chunk, first):
-            cells[word] += found
-        first += len(chunk)
-    return cells
-
-
-def _chunks(texts: Iterable[bytes]) -> Iterator[list[bytes]]:
-    chunk, size = [], 0
-    for text in texts:
-        chunk.append(text)
-        size += len(text)
-        if size >= _CHUNK_BYTES:
-            yield chunk
-            chunk, size = [], 0
-    yield chunk
+    return bulk_inversion.word_table(texts)

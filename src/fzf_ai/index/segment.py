@@ -44,9 +44,12 @@ def segment_stamp(info: os.stat_result) -> str:
 
 
 class WordTable:
-    """Sorted words, each between two newlines, and the cells in which each occurs."""
+    """Words, each between two newlines, and the cells in which each occurs, as 16-bit numbers in no order.
 
-    __cells__ = ("_list_starts", "_lists", "_word_starts", "_words")
+    The words are sorted by their first eight bytes. One that is longer may come more than once.
+    """
+
+    __slots__ = ("_list_starts", "_lists", "_word_starts", "_words")
 
     def __init__(self, words: memoryview, word_starts: memoryview, list_starts: memoryview, lists: memoryview) -> None:
         self._words = Str(words)
@@ -57,7 +60,7 @@ class WordTable:
     def cells(self, pattern: bytes) -> set[int]:
         """The cells of every word that holds `pattern`, in which a newline stands for a word's start or end."""
         starts, lists = self._list_starts, self._lists
-        if pattern[0] == 10:
+        if _is_sorted_by(pattern):
             run = self._starting_with(pattern)
             return set(lists[starts[run.start] : starts[run.stop]].cast("H"))
         packed = b"".join([lists[starts[word] : starts[word + 1]] for word in self._holding(pattern)])
@@ -68,7 +71,7 @@ class WordTable:
 
     def words(self, pattern: bytes) -> list[bytes]:
         starts = self._word_starts
-        if pattern[0] == 10:
+        if _is_sorted_by(pattern):
             run = self._starting_with(pattern)
             return bytes(self._words[starts[run.start] : starts[run.stop]]).split()
         return [bytes(self._words[starts[word] + 1 : starts[word + 1]]) for word in self._holding(pattern)]
@@ -85,6 +88,11 @@ class WordTable:
         while (at := search(pattern, starts[following])) >= 0:
             following = bisect_right(starts, at, following)
             yield following - 1
+
+
+def _is_sorted_by(pattern: bytes) -> bool:
+    """Whether the words that hold it are side by side."""
+    return pattern[0] == 10 and len(pattern) <= 9
 
 
 class Segment:

@@ -3,11 +3,11 @@
 import os
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, chain
+from itertools import chain
 
 from fzf_ai import places
 from fzf_ai.index import segment
-from fzf_ai.index.inversion import cells_by_word
+from fzf_ai.index.inversion import packed_starts, word_table
 
 SEGMENT_BYTES = 14 << 20  # bounds a worker's memory
 _MOST_SLOTS = (1 << 16) // len(segment.WITH_WORDS)
@@ -53,20 +53,9 @@ class SegmentWriter:
     def _sections(self) -> Iterator[Iterable[bytes]]:
         cells, count = list(chain.from_iterable(zip(*self._parts, strict=True))), len(self._parts)
         yield cells
-        yield [_starts(map(len, cells))]
-        found = cells_by_word(
-            chain(map(_replies, cells[:count]), cells[count : len(segment.WITH_WORDS) * count]), self._size
-        )
-        words = sorted(found)
-        lists = list(map(found.__getitem__, words))
-        yield [b"\n".join([b"", *words, b""])]
-        yield [_starts(map((1).__add__, map(len, words)))]
-        yield [_starts(map(len, lists))]
-        yield [b"".join(lists)]
-
-
-def _starts(lengths: Iterable[int]) -> bytes:
-    return array("I", accumulate(lengths, initial=0)).tobytes()
+        yield [packed_starts(map(len, cells))]
+        texts = chain(map(_replies, cells[:count]), cells[count : len(segment.WITH_WORDS) * count])
+        yield from zip(word_table(texts, self._size))
 
 
 def _replies(text: bytes) -> bytes:
