@@ -93,7 +93,7 @@ def _children(scan: Scan, mirror: str) -> list[str]:
     def find() -> list[str]:
         import re
 
-        with files.open_binary(mirror) as file:
+        with files.open_binary(mirror, files.CHUNK) as file:
             lines = [line for line in file if b'"INVOKE_SUBAGENT"' in line[:200]]
         named = re.findall(r"\bconversationId\W+([\w-]+)", b"".join(lines).decode(errors="replace"))
         return [id for id in named if f"/{id}/" not in mirror]

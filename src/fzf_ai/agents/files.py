@@ -17,7 +17,6 @@ CHUNK = 1 << 20
 HUGE_LINE = 8 << 20
 TOO_DEEP = "nested too deeply"
 TOO_LONG = f"longer than {RECORD_LIMIT >> 20} MB"
-_BASE64 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 
 
 def require_regular(path: str) -> None:
@@ -26,7 +25,7 @@ def require_regular(path: str) -> None:
         raise UserError("not a regular file")
 
 
-def open_binary(path: str) -> IO[bytes]:
+def open_binary(path: str, buffer: int = 0) -> IO[bytes]:
     """The file's bytes, unpacked if its name ends in .zst."""
     require_regular(path)
     if path.endswith(".zst"):
@@ -35,7 +34,7 @@ def open_binary(path: str) -> IO[bytes]:
         import zstandard
 
         return io.BufferedReader(zstandard.open(path, "rb"), 1 << 18)
-    return open(path, "rb", 1 << 18)
+    return open(path, "rb", buffer)
 
 
 def read_bytes(path: str) -> bytes:
@@ -86,17 +85,3 @@ def loads_leniently(data: bytes | str) -> Any:
         return json.loads(data.decode("utf-8-sig", "replace") if isinstance(data, bytes) else data, strict=False)
     except RecursionError:
         raise ValueError(TOO_DEEP) from None
-
-
-def finish_long_line(file: IO[bytes], head: bytes, wanted: bool) -> tuple[bytes, int, bool]:
-    """Read on after a line's first chunk. Gives its bytes, its length in the file and whether it ended.
-
-    The bulk of an embedded image is left out. The bytes are empty if they are unwanted or pass the limit.
-    """
-    pieces, length, chunk = [head], len(head), head
-    while not chunk.endswith(b"\n") and (chunk := file.readline(CHUNK)):
-        length += len(chunk)
-        if wanted and length <= RECORD_LIMIT:
-            # A few bytes stay, in case an escape sequence spans two chunks.
-            pieces.append(chunk if chunk.translate(None, _BASE64) else chunk[:8])
-    return b"".join(pieces) if wanted and length <= RECORD_LIMIT else b"", length, chunk.endswith(b"\n")

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from itertools import filterfalse
+
 from fzf_ai.agents import files
+from fzf_ai.agents.lines import Lines
 from fzf_ai.agents.reader import Facts, Source, stem
 from fzf_ai.errors import describe
 
@@ -13,6 +16,7 @@ if TYPE_CHECKING:
 
     from fzf_ai.agents.bulk import Bulk
     from fzf_ai.agents.reader import Time
+    from fzf_ai.agents.shape import Shape
 
     T = TypeVar("T")
 
@@ -147,52 +151,48 @@ class Reading:
         handle: Callable[[Any], object],
         skip: Callable[[bytes], object] | None = None,
         path: str | None = None,
+        shape: Shape | None = None,
     ) -> None:
         """Like `each`, for the lines of `path`, or of the main file from `offset` on.
 
-        A line is not parsed if `skip` knows it by its first bytes. `handle` returns True to stop.
+        A line is not parsed if `skip` knows it by its first bytes. `handle` returns True to stop. It is given plain
+        values, unless they have a `shape`.
         """
-        from orjson import loads
+        import orjson
 
+        decode = shape.decode if shape else orjson.loads
         with files.open_binary(path or self.source.path) as file:
-            if self.offset and not path:
-                file.seek(self.offset)
-            chunk, unfinished = files.CHUNK, 0
-            while line := file.readline(chunk):
-                if line[-1] != 10:
-                    wanted = not (skip and skip(line))
-                    line, length, ended = files.finish_long_line(file, line, wanted)
-                    unfinished = 0 if ended else length
-                    if not wanted and not ended:
-                        break
-                    if not wanted:
-                        continue
-                    if len(line) > files.HUGE_LINE:
-                        from fzf_ai.agents.bulk import Bulk
-
-                        self._bulk = self._bulk or Bulk()
-                        line = self._bulk.shorten(line)
-                elif skip and skip(line):
-                    continue
-                try:
-                    record = loads(line)
-                except ValueError:
-                    if (record := self._salvage(line, unfinished)) is None:
-                        if unfinished:
-                            break
-                        continue
-                line, unfinished = b"", 0  # it may be huge
-                try:
-                    if handle(record) is True:
-                        break
-                except _SHAPE_ERRORS as error:
-                    self.problem(describe(error))
+            if not path:
+                start, self.offset = self.offset, 0  # if stopped, it cannot be carried on
+                if start:
+                    file.seek(start)
+            lines = Lines(file, skip or _never, self._set_bulk_aside)
+            for block in lines:
+                for line in filterfalse(skip, block) if skip else block:
+                    try:
+                        try:
+                            record = decode(line)
+                        except (ValueError, RecursionError):
+                            if (record := self._salvage(line, lines.unfinished)) is None:
+                                continue
+                            record = shape.convert(record) if shape else record
+                        lines.unfinished = 0
+                        if handle(record) is True:
+                            return
+                    except _SHAPE_ERRORS as error:
+                        self.problem(describe(error))
             if not path and not self.source.path.endswith(".zst"):
-                self.offset = file.tell() - unfinished  # half a line may be still being written
+                self.offset = file.tell() - lines.unfinished  # half a line may be still being written
+
+    def _set_bulk_aside(self, line: bytes) -> bytes:
+        from fzf_ai.agents.bulk import Bulk
+
+        self._bulk = self._bulk or Bulk()
+        return self._bulk.shorten(line)
 
     def _salvage(self, line: bytes, unfinished: int) -> Any:
         try:
-            return None if line.removeprefix(b"\xef\xbb\xbf").isspace() else files.loads_leniently(line)
+            return None if line.removeprefix(b"\xef\xbb\xbf").isspace() else files.loads(line)
         except ValueError as error:
             if unfinished:
                 self.ends_torn = True
@@ -202,6 +202,10 @@ class Reading:
                 self.problem("not valid JSON" if line else files.TOO_LONG)
                 return _record_after_a_cut(line)
             return None
+
+
+def _never(line: bytes) -> bool:
+    return False
 
 
 def _record_after_a_cut(line: bytes) -> Any:

@@ -48,8 +48,8 @@ class Collector(Reading):
         tally.ended_with = role
         if role == USER:
             self._count_prompt(text, seconds(time))
-        else:
-            self._reply_time = time or self._reply_time
+        elif time:
+            self._reply_time = time
         if len(text) <= PIECE_CHARACTERS:
             self._add(role, text)
         else:
@@ -78,7 +78,7 @@ class Collector(Reading):
         tally.prompts += 1
         tally.prompt_characters += len(text)
         self._last_prompt = text[: 4 * TITLE_CHARACTERS]
-        if " " not in tally.opening and not _is_title(tally.opening):
+        if not _is_title(tally.opening):
             opening = one_line(text, TITLE_CHARACTERS)
             if _is_title(opening) or not tally.opening:
                 tally.opening = opening
@@ -94,8 +94,7 @@ class Collector(Reading):
         tally = self.tally
         tally.ended_with = "tool"
         tally.tools[name] = tally.tools.get(name, 0) + 1
-        line = f"{name}\t{subject[:200]}" if len(subject) > 200 else f"{name}\t{subject}"
-        self._tools.append(line.replace("\n", " ") if "\n" in line else line)
+        self._tools.append(f"{name}\t{subject[:200]}".replace("\n", " "))
         if is_command:
             self._commands.append(subject)
             self._size += len(subject)
