@@ -9,7 +9,6 @@ from fzf_ai.errors import UserError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import IO, Any
 
 RECORD_LIMIT = 256 << 20
@@ -59,13 +58,6 @@ def read_settings(path: str) -> dict[str, Any]:
     except (OSError, ValueError, UserError):
         return {}
     return value if isinstance(value, dict) else {}
-
-
-def line_matcher(pattern: bytes) -> Callable[[bytes], object]:
-    """For the `skip` of `Reading.json_lines`."""
-    import re
-
-    return re.compile(pattern).match
 
 
 def loads(data: bytes | str) -> Any:

@@ -7,7 +7,7 @@ import msgspec
 Other = str | float | bool | None  # what a field that is usually an object or a list may hold instead
 
 
-class Fields(msgspec.Struct, rename="camel", gc=False):
+class Fields(msgspec.Struct, gc=False):
     """Values are `Any`, so that one of an unexpected type costs a record only where it is used."""
 
 

@@ -15,7 +15,7 @@ class Block(Fields):
     input: Any = None
 
 
-class Usage(Fields, rename=None):
+class Usage(Fields):
     input_tokens: Any = 0
     cache_creation_input_tokens: Any = 0
     output_tokens: Any = 0
@@ -29,7 +29,7 @@ class Message(Fields):
     usage: Usage | list[Any] | Other = None
 
 
-class Prompted(Fields):
+class Prompted(Fields, rename="camel"):
     """Tells a prompt that the person typed from one that was injected."""
 
     type: Any = None
