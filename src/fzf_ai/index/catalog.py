@@ -97,7 +97,7 @@ def draft(directory: str) -> sqlite3.Connection:
     _remove(path, *(path + suffix for suffix in _LOGS))
     os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
     connection = _open(path)
-    connection.executescript(f"PRAGMA journal_mode = MEMORY; BEGIN; {_SCHEMA} COMMIT;")
+    connection.executescript(f"PRAGMA page_size = 16384; PRAGMA journal_mode = MEMORY; BEGIN; {_SCHEMA} COMMIT;")
     connection.execute("INSERT INTO settings VALUES (?, ?)", (FORMAT, int.from_bytes(os.urandom(6))))
     return connection
 

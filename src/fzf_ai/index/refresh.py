@@ -175,8 +175,8 @@ class _Pass:
             return position, stores.find_changes(agent, root, self.known[number], memory)
 
         jobs = []
-        # One core is left to the search that runs meanwhile.
-        for position, (changed, gone, memory, problems) in self.in_parallel(scan, len(found), spare_cores=1):
+        searching = any(self.known.values())  # then one core is left to the search that runs meanwhile
+        for position, (changed, gone, memory, problems) in self.in_parallel(scan, len(found), spare_cores=searching):
             number, agent, root, _ = found[position]
             self.problems[number] = problems
             if gone or memory is not None:
