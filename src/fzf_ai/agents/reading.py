@@ -175,6 +175,7 @@ class Reading:
                         except (ValueError, RecursionError):
                             if (record := self._salvage(line, lines.unfinished)) is None:
                                 continue
+                            lines.unfinished = 0
                             record = shape.convert(record) if shape else record
                         lines.unfinished = 0
                         if handle(record) is True:

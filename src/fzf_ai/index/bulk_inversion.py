@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     Numbers = NDArray[Any]
 
 _CHUNK_BYTES = 3 << 18
+_RUNS_AT_ONCE = 1 << 13
 _MARGIN = b" " * 8
 _SPACE, _NEWLINE, _FIRST_LEAD_BYTE = 32, 10, 0xC0
 _LONGEST_HASHED = 128
@@ -153,6 +154,9 @@ def _starts(lengths: Numbers) -> Numbers:
 
 def _runs(values: Numbers, starts: Numbers, lengths: Numbers) -> Numbers:
     """The slices of `values`, end to end."""
+    if len(starts) > _RUNS_AT_ONCE:  # the place of each value takes eight bytes
+        shares = (slice(at, at + _RUNS_AT_ONCE) for at in range(0, len(starts), _RUNS_AT_ONCE))
+        return np.concatenate([_runs(values, starts[share], lengths[share]) for share in shares])
     places = (starts - _starts(lengths)[:-1]).repeat(lengths)
     places += np.arange(len(places))
     return values.take(places)

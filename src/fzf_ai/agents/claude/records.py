@@ -25,7 +25,7 @@ class Usage(Fields):
 class Message(Fields):
     id: Any = None
     model: Any = None
-    content: list[Block] | Other = None
+    content: list[Block | Other] | Other = None
     usage: Usage | list[Any] | Other = None
 
 
@@ -40,7 +40,7 @@ class Prompted(Fields, rename="camel"):
 
 class Attachment(Prompted):
     command_mode: Any = "prompt"
-    prompt: list[Block] | Other = None
+    prompt: list[Block | Other] | Other = None
 
 
 class Record(Prompted):
