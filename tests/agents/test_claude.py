@@ -159,6 +159,20 @@ def test_a_branch_names_its_parent_and_is_not_charged_for_its_copies(home):
     assert said(found)[2:] == [("assistant", "Copied"), ("assistant", "Own")]
 
 
+def test_a_forked_session_is_known_by_who_asked_for_its_replies(home):
+    replies = [
+        reply(text("Said"), id=asker, usage={"output_tokens": tokens}) | {"requestSessionId": asker}
+        for asker, tokens in (("grandparent", 3), ("parent", 5), ("one", 7))
+    ]
+    found = read(home, *replies)
+    assert (found.facts.parent, found.tokens, len(said(found))) == ("parent", [0, 7, 0], 5)
+
+
+@pytest.mark.parametrize("odd", [{"usage": "none"}, {"usage": {"output_tokens": "many"}}, {"model": None, "id": 7}])
+def test_a_field_of_an_unexpected_type_does_not_cost_the_reply(home, odd):
+    assert said(read(home, reply(text("Kept"), **odd)))[-1] == ("assistant", "Kept")
+
+
 @pytest.mark.parametrize(
     ("entrypoints", "automated"),
     [(["sdk-cli"], True), (["sdk-py"], True), (["claude-vscode"], False), (["sdk-cli", "cli", "sdk-cli"], False)],

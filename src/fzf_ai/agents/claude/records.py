@@ -53,6 +53,7 @@ class Record(Prompted):
     cwd: Any = None
     git_branch: Any = None
     forked_from: Any = None
+    request_session_id: Any = None
     permission_mode: Any = None
     attachment: Attachment | list[Any] | Other = None
     custom_title: Any = None

@@ -115,7 +115,11 @@ class Transcript:
                     reading.reasoning(block.thinking)
         if message.model:
             self.facts.model = message.model
-        if type(message.usage) is Usage and not record.forked_from:
+        if record.forked_from:
+            return
+        if record.request_session_id and record.request_session_id != self.facts.id:
+            self.facts.parent = record.request_session_id  # the only trace that `--fork-session` leaves
+        elif type(message.usage) is Usage:
             # Each block of a reply repeats its id and its usage so far.
             self.usages[message.id or record.uuid] = message.usage
             if len(self.usages) > _REPLIES_HELD:
