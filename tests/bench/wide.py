@@ -175,12 +175,21 @@ def preview(programs: list[Program], scratch: Path) -> Figures:
             yield p, {f"preview of {size} messages, ms": press(terminal, "\x1b[B") for size in ("10", "2,000")}
 
 
-def grep(programs: list[Program], _: Path) -> Figures:
+def grep(programs: list[Program], scratch: Path) -> Figures:
     for turn, p in enumerate(ours(programs)):
-        word = p.needle(turn)[0]
-        yield p, {"fzf-ai-index | grep, ms": timed(p, "sh", "-c", f'test -n "$(fzf-ai-index | grep {word})"')}
-        if has("rg"):
-            yield p, {"  ripgrep on the stores instead, ms": timed(p, "rg", "-l", "-uu", word, ".claude", ".codex")}
+        python, listing = Path(p.picker[0]).with_name("python"), scratch / "listing.tsv"
+        timed(p, "sh", "-c", f"fzf-ai-index > {listing}")
+        floor = f"{python} {Path(__file__).with_name('grep_floor.py')} {listing} .claude .codex"
+        for kind, word in ("rare", p.needle(turn)[0]), ("common", "socket"):
+            commands = {
+                f"fzf-ai-index | grep, {kind} word": f"fzf-ai-index | grep {word}",
+                f"  the floor, {kind} word": f"{floor} | grep {word}",
+            }
+            if has("rg"):
+                commands[f"  ripgrep on the stores, {kind} word"] = f"rg -uu {word} .claude .codex"
+            for name, command in commands.items():
+                # Through a pipe: grep and ripgrep stop at the first match if they write to /dev/null.
+                yield p, {f"{name}, ms": timed(p, "sh", "-c", f"test $({command} | wc -l) -gt 0")}
 
 
 def stats(programs: list[Program], _: Path) -> Figures:
