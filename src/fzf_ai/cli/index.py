@@ -40,7 +40,7 @@ def print_matches(
 
         searcher = Searcher(snapshot)
         newest = None if query or limit is None else searcher.newest(view, limit)
-        results = newest or searcher.search(query, view)
+        results = newest or searcher.search(query, view, limit)
         notes = [*results.notes, searcher.annotations.fault]
         if not results.rows and not snapshot.select("SELECT 1 FROM stores LIMIT 1"):
             from fzf_ai.index.stores import nothing_found

@@ -31,7 +31,7 @@ CREATE TABLE conversations (
     updated REAL, automated INTEGER, priority INTEGER, shadowed INTEGER DEFAULT 0, row BLOB
 );
 CREATE INDEX conversations_by_id ON conversations (id);
-CREATE INDEX conversations_by_time ON conversations (updated, id, agent);
+CREATE INDEX conversations_by_time ON conversations (updated, id, agent, shadowed, automated, cwd);
 CREATE INDEX conversations_with_digest ON conversations (cwd_digest) WHERE cwd_digest != '';
 CREATE TABLE details (number INTEGER PRIMARY KEY, data BLOB);
 CREATE TABLE dependencies (number INTEGER, path BLOB, PRIMARY KEY (number, path)) WITHOUT ROWID;

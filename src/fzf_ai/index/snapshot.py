@@ -14,27 +14,38 @@ from fzf_ai.index.segment import FIELDS, LATEST_ONLY, DamagedIndexError, Segment
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable
+    from collections.abc import Collection, Iterable, Sequence
     from typing import Any
 
 _ROWS = "SELECT number, cwd, row FROM conversations WHERE NOT shadowed"
+_OUTLINES = "SELECT number, cwd, agent, updated, automated FROM conversations WHERE NOT shadowed"
 _NEWEST_FIRST = "ORDER BY updated DESC, id DESC, agent DESC"
 
 
-class Row:
+class Outline:
+    """Enough of a row to rank it, which loads in a quarter of the time."""
+
+    __slots__ = ("agent", "automated", "cwd", "number", "updated")
+
+    def __init__(self, number: int, cwd: str, agent: str, updated: float, automated: bool) -> None:
+        self.number = number
+        self.cwd = cwd
+        self.agent = agent
+        self.updated = updated
+        self.automated = automated
+
+
+class Row(Outline):
     """One listed conversation. Its strings are as the store has them, but for the title, which is one clean line."""
 
     __slots__ = (
-        *("number", "cwd", "agent", "id", "source", "model", "created", "updated", "automated", "messages"),
-        *("prompts", "title", "last_prompt", "branch", "parent", "other_directories", "resume"),
+        *("id", "source", "model", "created", "messages", "prompts", "title", "last_prompt", "branch", "parent"),
+        *("other_directories", "resume"),
     )
-    agent: str
     id: str
     source: str
     model: str
     created: float
-    updated: float
-    automated: bool
     messages: int
     prompts: int
     title: str
@@ -72,6 +83,7 @@ class Snapshot:
         self.segments: dict[int, Segment] = {}
         self._connection: sqlite3.Connection | None = None
         self._all_rows: list[Row] | None = None
+        self._outlines: list[Outline] | None = None
         self._parts: dict[int, list[tuple[int, int]]] | None = None
         self._owners: dict[int, list[int]] = {}
         for _ in range(0 if empty else 5):  # a writer may remove a segment between our reading its name and opening it
@@ -142,6 +154,14 @@ class Snapshot:
                 return self._load(f"AND number IN ({','.join(map(str, numbers))}) {_NEWEST_FIRST}")
             self._all_rows = self._load(_NEWEST_FIRST)
         return self._all_rows.copy() if numbers is None else [row for row in self._all_rows if row.number in numbers]
+
+    def outlines(self) -> Sequence[Outline]:
+        """Of all the listed conversations, newest first."""
+        if self._all_rows is not None:
+            return self._all_rows
+        if self._outlines is None:
+            self._outlines = list(starmap(Outline, self.select(f"{_OUTLINES} {_NEWEST_FIRST}")))
+        return self._outlines
 
     def newest(self, count: int) -> list[Row]:
         """Without the automated runs, and without loading the rest."""

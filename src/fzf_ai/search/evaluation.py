@@ -72,7 +72,7 @@ class Evaluation:
         return self.all_but(weights) if clause.negated else weights
 
     def all_but(self, excluded: Weights) -> Weights:
-        return {row.number: 0.0 for row in self.snapshot.rows() if row.number not in excluded}
+        return {row.number: 0.0 for row in self.snapshot.outlines() if row.number not in excluded}
 
     def word(self, word: Word) -> Weights:
         scope = word.speaker or self.scope
@@ -127,6 +127,9 @@ class Evaluation:
     def value(self, name: str, value: str) -> Weights | None:
         if name in FIELDS:
             return self.searcher.weigh(Term(value), name)
+        if name in filters.OUTLINED:
+            rough = filters.outline_test(name, value)
+            return rough and {row.number: 0.0 for row in self.snapshot.outlines() if rough(row)}
         test = filters.row_test(self.searcher, name, value)
         return test and {row.number: 0.0 for row in self.snapshot.rows() if test(row)}
 

@@ -16,11 +16,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterable
 
-    from fzf_ai.index.snapshot import Row
+    from fzf_ai.index.snapshot import Outline, Row
     from fzf_ai.search.searcher import Searcher
 
     Test = Callable[[Row], object]
 
+OUTLINED = ("agent", "date")  # the filters that need no more than an outline
 CONDITIONS = ("pinned", *STATES, "live", "kept", "fork", "gone", "automated")
 
 
@@ -35,14 +36,17 @@ class Verdicts(dict[str, bool]):
         return verdict
 
 
-def row_test(searcher: Searcher, name: str, value: str) -> Test | None:
+def outline_test(name: str, value: str) -> Callable[[Outline], bool] | None:
     """None if `value` means nothing to the filter `name`."""
     if name == "agent":
         chosen = _completions(value, agents())
         return lambda row: row.agent in chosen
-    if name == "date":
-        span = dates.interval(value, time.time())
-        return span and (lambda row: span[0] <= row.updated < span[1])
+    span = dates.interval(value, time.time())
+    return span and (lambda row: span[0] <= row.updated < span[1])
+
+
+def row_test(searcher: Searcher, name: str, value: str) -> Test | None:
+    """Likewise, for the other filters."""
     if name == "is":
         tests = [_condition(searcher, condition) for condition in _completions(value, CONDITIONS)]
         return (lambda row: any(test(row) for test in tests)) if tests else None

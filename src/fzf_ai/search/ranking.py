@@ -12,9 +12,13 @@ from fzf_ai.index.segment import TEXT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from fzf_ai.index.snapshot import Row, Snapshot
+    from typing import TypeVar
+
+    from fzf_ai.index.snapshot import Outline, Row, Snapshot
     from fzf_ai.search.filters import Verdicts
     from fzf_ai.search.term import Term
+
+    Ranked = TypeVar("Ranked", bound=Outline)
 
 # Together these three stay below the step from one kind of match to the next.
 _RECENCY, _THIS_REPOSITORY, _REPETITION = 0.35, 0.2, 0.2
@@ -36,6 +40,13 @@ def combine(groups: list[dict[int, float]], numbers: list[int], total: int) -> d
     return dict(zip(numbers, reduce(partial(map, add), shares), strict=True))
 
 
+def contenders(rows: list[Outline], scores: dict[int, float], here: Verdicts, count: int) -> list[Outline]:
+    """Of these, `by_relevance` puts the same `count` first as of all the `rows`."""
+    newest = rows[:1]  # recency is measured from it
+    _sort_roughly(rows, scores, here)
+    return rows[: max(count, _READ_CLOSELY)] + newest
+
+
 def by_relevance(
     snapshot: Snapshot,
     rows: list[Row],
@@ -45,20 +56,23 @@ def by_relevance(
     phrase: Term | None,
 ) -> list[Row]:
     """`rows` come newest first and `terms` rarest first. The best are then read, to see how the terms stand."""
-    if not rows:
-        return rows
-    newest = max(map(attrgetter("updated"), rows)) + _MONTH
-    ranks = {
-        row: scores.get(row.number, 0.0) + _RECENCY * _MONTH / (newest - row.updated) + _THIS_REPOSITORY * here[row.cwd]
-        for row in rows
-    }
-    rows.sort(key=ranks.__getitem__, reverse=True)
+    ranks = _sort_roughly(rows, scores, here)
     if terms:
         best = rows[:_READ_CLOSELY]
         for row in best:
             ranks[row] += max([_closeness(part, terms, phrase) for part in snapshot.read(row.number, TEXT)], default=0)
         rows[:_READ_CLOSELY] = sorted(best, key=ranks.__getitem__, reverse=True)
     return rows
+
+
+def _sort_roughly(rows: list[Ranked], scores: dict[int, float], here: Verdicts) -> dict[Ranked, float]:
+    newest = max(map(attrgetter("updated"), rows), default=0.0) + _MONTH
+    ranks = {
+        row: scores.get(row.number, 0.0) + _RECENCY * _MONTH / (newest - row.updated) + _THIS_REPOSITORY * here[row.cwd]
+        for row in rows
+    }
+    rows.sort(key=ranks.__getitem__, reverse=True)
+    return ranks
 
 
 def _closeness(text: memoryview, terms: list[Term], phrase: Term | None) -> float:

@@ -15,10 +15,13 @@ from fzf_ai.userdata.annotations import Annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from fzf_ai.index.snapshot import Row, Snapshot
+    from collections.abc import Sequence
+
+    from fzf_ai.index.snapshot import Outline, Row, Snapshot
     from fzf_ai.search.evaluation import Weights
 
 _REMEMBERED_TERMS = 64
+_FEW_MATCHES = 2500  # their rows load as quickly as the outlines of all
 
 
 class Searcher:
@@ -42,32 +45,53 @@ class Searcher:
     def live(self, running: dict[tuple[str, str], int]) -> None:
         self._live = running
 
-    def search(self, query: str, view: View) -> Results:
+    def search(self, query: str, view: View, limit: int | None = None) -> Results:
+        """With a `limit`, the counts of hidden rows are not to be relied on."""
         results, evaluation = Results([]), Evaluation(self, view.scope)
         groups = parse(query)
         numbers = evaluation.run(groups, results)
+        automated = view.automated or any(map(filters.asks_for_automated, chain.from_iterable(groups)))
+        scored = evaluation.scored if view.sort == "relevance" else []
+        if limit is not None and (numbers is None or len(numbers) > _FEW_MATCHES):
+            numbers = self._contenders(numbers, scored, view, automated, limit)
         rows = self.snapshot.rows(numbers)
         if view.only is not None:
             by_key = {row.key: row for row in rows}
             rows = [by_key[key] for key in view.only if key in by_key]
-        shown = any(map(filters.asks_for_automated, chain.from_iterable(groups)))
-        rows = self._narrow(rows, view, view.automated or shown, results)
-        if evaluation.scored and view.sort == "relevance":
-            total = sum(segment.slot_count for segment in self.snapshot.segments.values())
-            scores = ranking.combine(evaluation.scored, [row.number for row in rows], total)
-            terms = evaluation.closeness_terms()
+        rows = self._narrow(rows, view, automated, results)
+        if scored:
+            scores, terms = self._scores(scored, rows), evaluation.closeness_terms()
             rows = ranking.by_relevance(self.snapshot, rows, scores, self.place("checkout"), terms, evaluation.phrase)
         else:
             rows = ranking.in_order(rows, view.sort)
         if view.pins_first and not evaluation.scored and self.annotations.marks:
             rows.sort(key=lambda row: not self.annotations.mark(row).pinned)
-        results.rows = rows
+        results.rows = rows if limit is None else rows[:limit]
         return results
+
+    def _contenders(
+        self, numbers: set[int] | None, scored: list[Weights], view: View, automated: bool, limit: int
+    ) -> set[int] | None:
+        """Those of `numbers` that may be among the first `limit`, so that the other rows need not be loaded."""
+        if not view.is_plain or view.pins_first:
+            return numbers
+        rows = [
+            row
+            for row in self.snapshot.outlines()
+            if (numbers is None or row.number in numbers) and (automated or not row.automated)
+            if not view.agents or row.agent in view.agents
+        ]
+        if scored:
+            rows = ranking.contenders(rows, self._scores(scored, rows), self.place("checkout"), limit)
+        return {row.number for row in (rows if scored else rows[:limit])}
+
+    def _scores(self, scored: list[Weights], rows: Sequence[Outline]) -> Weights:
+        total = sum(segment.slot_count for segment in self.snapshot.segments.values())
+        return ranking.combine(scored, [row.number for row in rows], total)
 
     def newest(self, view: View, count: int) -> Results | None:
         """The start of what an empty query gives, if that can be had without loading every row."""
-        is_plain = view.place == "everywhere" and view.sort in ("relevance", "recent") and view.only is None
-        if not is_plain or view.agents or view.directory or view.automated:
+        if not view.is_plain or view.agents or view.automated:
             return None
         keys = [key for key, mark in self.annotations.marks.items() if mark.pinned and view.pins_first]
         pinned = [row for row in self.snapshot.with_keys(keys) if not row.automated]

@@ -21,6 +21,12 @@ class View:
         self.automated = False
         self.pins_first = False  # when nothing is searched for
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it neither narrows by place nor sorts by more than relevance and time."""
+        is_everywhere = self.place == "everywhere" and not self.directory and self.only is None
+        return is_everywhere and self.sort in ("relevance", "recent")
+
     def replace(self, **changes: object) -> View:
         other = View()
         vars(other).update(vars(self), **changes)
