@@ -112,6 +112,11 @@ class Segment:
     def cells(self, field: int) -> range:
         return range(field * self.slot_count, (field + 1) * self.slot_count)
 
+    def whole(self, field: int) -> memoryview:
+        """Its cells, end to end."""
+        cells = self.cells(field)
+        return self._text[self._starts[cells.start] : self._starts[cells.stop]]
+
     def cell(self, number: int) -> memoryview:
         text = self._text[self._starts[number] : self._starts[number + 1]]
         return text if text or number < LAST_REPLY * self.slot_count else self._last_reply(number % self.slot_count)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from itertools import repeat
+from math import inf
 
 from fzf_ai.index.segment import FILES, PLACE, PROMPTS, TEXT, TITLE, WITH_WORDS
+from fzf_ai.search.term import Term
 from fzf_ai.words import fold
 
 TYPE_CHECKING = False
@@ -14,7 +16,6 @@ if TYPE_CHECKING:
 
     from fzf_ai.index.segment import Segment
     from fzf_ai.index.snapshot import Snapshot
-    from fzf_ai.search.term import Term
 
 EVERYWHERE = (TITLE, PROMPTS, PLACE, FILES, TEXT)
 # For a match inside a word, at its start, and of the whole word. Other fields only filter.
@@ -26,6 +27,7 @@ WEIGHTS = {
     TEXT: (1.0, 2.8, 4.0),
 }
 SHORTEST_TYPO = 4
+_SHORT = (TITLE, PLACE, FILES)  # quicker to search end to end than cell by cell
 
 
 def weigh(snapshot: Snapshot, term: Term, fields: Sequence[int]) -> dict[int, float]:
@@ -35,35 +37,46 @@ def weigh(snapshot: Snapshot, term: Term, fields: Sequence[int]) -> dict[int, fl
     levels = sorted((level, patterns) for patterns, level in steps.items())
     if len(levels[0][1]) > 1 or len(term.text) == 1 or fields[0] not in WITH_WORDS:
         levels = [(2, ())]
-    found: dict[float, list[int]] = {}
+    certain: dict[float, list[int]] = {}  # conversations
+    doubtful: dict[float, list[tuple[int, Sequence[int]]]] = {}  # segments and cells
     for number, owners in snapshot.owners().items():
         segment = snapshot.segments[number]
-        cells = _occurrences(segment, term, fields, owners)
+        cells, is_certain = _candidates(segment, term, fields)
         for (level, _), (_, stricter) in zip(levels, [*levels[1:], (0, ())], strict=True):
             better = cells & _cells(segment, stricter) if cells and stricter else set()
             for field, chosen in _by_field(segment, cells - better, fields):
                 weight = WEIGHTS.get(field, WEIGHTS[TEXT])[level]
-                found.setdefault(weight, []).extend(map(owners.__getitem__, chosen))
+                if is_certain:
+                    certain.setdefault(weight, []).extend(map(owners.__getitem__, chosen))
+                else:
+                    doubtful.setdefault(weight, []).append((number, chosen))
             cells = better
     best: dict[int, float] = {}
-    for weight in sorted(found):
-        best.update(zip(found[weight], repeat(weight)))
-    best.pop(0, None)
+    for weight in sorted(certain):
+        best.update(zip(certain[weight], repeat(weight)))
+    best[0] = inf  # the owner of the cells that are no longer in use
+    # Best first: a conversation's text is read only while that can raise its weight.
+    for weight in sorted(doubtful, reverse=True):
+        for number, chosen in doubtful[weight]:
+            owners, read, occurs = snapshot.owners()[number], snapshot.segments[number].cell, term.occurs
+            for cell in chosen:
+                if best.get(owners[cell], 0.0) < weight and occurs(read(cell)):
+                    best[owners[cell]] = weight
+    del best[0]
     return best
 
 
-def _occurrences(segment: Segment, term: Term, fields: Sequence[int], owners: list[int]) -> set[int]:
-    """Cells of other fields may be among them."""
+def _candidates(segment: Segment, term: Term, fields: Sequence[int]) -> tuple[set[int], bool]:
+    """The cells that may hold `term`, some perhaps of other fields, and whether they all do."""
     patterns = term.patterns() if fields[0] in WITH_WORDS else []
     if patterns and term.is_one_word and not term.cased and not _is_in_most_words(segment, patterns[0]):
-        return _cells(segment, patterns)
+        return _cells(segment, patterns), True
     # The text is checked anyway, and the commonest patterns cost more than they rule out.
-    if telling := [pattern for pattern in patterns if len(pattern) > 3 or pattern.count(10) == 2]:
-        candidates = [chosen for _, chosen in _by_field(segment, _cells(segment, telling), fields)]
-    else:
-        candidates = [segment.cells(field) for field in fields]
-    read, occurs = segment.cell, term.occurs
-    return {cell for chosen in candidates for cell in chosen if owners[cell] and occurs(read(cell))}
+    if telling := [pattern for pattern in patterns if len(pattern) > 2]:
+        return _cells(segment, telling), False
+    anywhere = Term(term.text)
+    possible = [field for field in fields if field not in _SHORT or anywhere.occurs(segment.whole(field))]
+    return set().union(*map(segment.cells, possible)), False
 
 
 def _is_in_most_words(segment: Segment, pattern: bytes) -> bool:
