@@ -97,3 +97,4 @@ $(COMPILED): $(RUNNABLE) $(SOURCES)
 $(CORPUS)/needles.json: tests/bench/make_corpus.py | $(BIN)/pip
 	rm -rf $(CORPUS)
 	$(TOOL) bench.make_corpus $(CORPUS) --sessions $(SESSIONS) --seed $(SEED)
+	sync

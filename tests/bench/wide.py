@@ -7,6 +7,7 @@ that fast-resume has no such thing, or did not find the conversation.
 """
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -179,6 +180,7 @@ def grep(programs: list[Program], scratch: Path) -> Figures:
     for turn, p in enumerate(ours(programs)):
         python, listing = Path(p.picker[0]).with_name("python"), scratch / "listing.tsv"
         timed(p, "sh", "-c", f"fzf-ai-index > {listing}")
+        os.sync()  # or writing it out would share the cores
         floor = f"{python} {Path(__file__).with_name('grep_floor.py')} {listing} .claude .codex"
         for kind, word in ("rare", p.needle(turn)[0]), ("common", "socket"):
             commands = {
