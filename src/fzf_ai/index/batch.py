@@ -29,7 +29,8 @@ BOOKMARK_BYTES = 1 << 20  # a smaller file is read again in about the time it ta
 _CHECKED_BYTES = 4 << 20  # at each end of what was read
 _BATCH_BYTES = 330 << 20
 _SOURCE_BYTES = 30_000  # what opening any source costs, as bytes read
-_FIRST_BATCH_BYTES = 6 << 20
+_FIRST_BATCH_BYTES = 2 << 20
+_LAST_BATCH_BYTES = 30 << 20
 _TEXT_FACTS = ("id", "cwd", "cwd_digest", "title", "model", "branch", "parent")
 
 # Once it has freed a block this large, glibc keeps freed memory for reuse, which saves most of the page faults.
@@ -62,8 +63,8 @@ def plan(jobs: list[Job], workers: int) -> list[list[Job]]:
         cost = job.cost
         if room <= 0 or cost > 8 * ceiling:  # a giant holds up nothing but itself
             batches.append([])
-            room = min(ceiling, max(left // (workers + 1), 5 * _FIRST_BATCH_BYTES))
-            ceiling = min(6 * ceiling, _BATCH_BYTES)
+            room = min(ceiling, max(left // (workers + 1), _LAST_BATCH_BYTES))
+            ceiling = min(8 * ceiling, _BATCH_BYTES)
         batches[-1].append(job)
         room -= cost
         left -= cost
