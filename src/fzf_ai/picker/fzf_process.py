@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import _signal  # type: ignore[import-not-found]  # `signal` imports `enum`, which takes a tenth of the start
 import os
+from select import select
 
 from fzf_ai.picker import fzf_program, invocation
 from fzf_ai.picker.wire import Wire
@@ -12,6 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from fzf_ai.picker.first_screen import Screen
     from fzf_ai.picker.geometry import Geometry
+
+_PAINT_SECONDS = 0.007
 
 
 class Fzf:
@@ -42,6 +45,11 @@ class Fzf:
 
     def __enter__(self) -> Fzf:
         return self
+
+    def wait_for_paint(self) -> None:
+        """Work that begins sooner often shares a core with fzf's start, and holds back its rows."""
+        if self.screen.rows:
+            select([self.wire.bell, self.output], [], [], _PAINT_SECONDS)
 
     def has_ended(self) -> bool:
         """For when `output` can be read."""

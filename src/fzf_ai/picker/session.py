@@ -32,6 +32,7 @@ def run(query: str, view: View, flags: list[str], how: str) -> int:
             state = state or _open_state(query, view, geometry)
             screen = state.opening_screen()
         with Fzf(screen, view.scope, geometry, popup) as fzf:
+            fzf.wait_for_paint()
             from fzf_ai.picker.server import Server
 
             state = state or _open_state(query, view, geometry)
