@@ -1,4 +1,4 @@
-"""Builds the word table of many texts without a Python object for any word, in a sixth of the time."""
+"""Builds the word table of many texts without a Python object for any word."""
 
 from __future__ import annotations
 

@@ -23,7 +23,7 @@ _NEWEST_FIRST = "ORDER BY updated DESC, id DESC, agent DESC"
 
 
 class Outline:
-    """Enough of a row to rank it, which loads in a quarter of the time."""
+    """Enough of a row to rank it, which loads several times as quickly."""
 
     __slots__ = ("agent", "automated", "cwd", "number", "updated")
 
