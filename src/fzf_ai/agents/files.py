@@ -66,10 +66,10 @@ def loads(data: bytes | str) -> Any:
     try:
         return orjson.loads(data)
     except ValueError:
-        return loads_leniently(data)
+        return _loads_leniently(data)
 
 
-def loads_leniently(data: bytes | str) -> Any:
+def _loads_leniently(data: bytes | str) -> Any:
     """Agents write half an emoji when they cut a string, and editors add a BOM; orjson refuses both."""
     import json
 

@@ -21,7 +21,9 @@ class Lines:
     A huge one then goes through `shorten`, and one past the limit is given as empty.
     """
 
-    def __init__(self, file: IO[bytes], skip: Callable[[bytes], object], shorten: Callable[[bytes], bytes]) -> None:
+    def __init__(
+        self, file: IO[bytes], skip: Callable[[bytes], object] | None, shorten: Callable[[bytes], bytes]
+    ) -> None:
         self._read = file.read
         self._skip = skip
         self._shorten = shorten
@@ -43,7 +45,8 @@ class Lines:
             yield [begun]
 
     def _long_line(self, head: bytes) -> bytes:
-        wanted, pieces, length, newline = not self._skip(head), [head], len(head), b""
+        wanted = not (self._skip and self._skip(head))
+        pieces, length, newline = [head], len(head), b""
         while not newline and (chunk := self._read(CHUNK)):
             chunk, newline, self._ahead = chunk.partition(b"\n")
             length += len(chunk)

@@ -158,15 +158,13 @@ class Reading:
         A line is not parsed if `skip` knows it by its first bytes. `handle` returns True to stop. It is given plain
         values, unless they have a `shape`.
         """
-        import orjson
-
-        decode = shape.decode if shape else orjson.loads
+        decode = shape.decode if shape else _plain_decoder()
         with files.open_binary(path or self.source.path) as file:
             if not path:
                 start, self.offset = self.offset, 0  # if stopped, it cannot be carried on
                 if start:
                     file.seek(start)
-            lines = Lines(file, skip or _never, self._set_bulk_aside)
+            lines = Lines(file, skip, self._set_bulk_aside)
             for block in lines:
                 for line in filterfalse(skip, block) if skip else block:
                     try:
@@ -205,8 +203,10 @@ class Reading:
             return None
 
 
-def _never(line: bytes) -> bool:
-    return False
+def _plain_decoder() -> Callable[[bytes], Any]:
+    import orjson
+
+    return orjson.loads
 
 
 def _record_after_a_cut(line: bytes) -> Any:

@@ -46,7 +46,6 @@ def print_matches(
             from fzf_ai.index.stores import nothing_found
 
             notes = [nothing_found()]
-        results.rows = results.rows[:limit]
         if json:
             records = listing.records(searcher, results, content == "match")
             return [listing.json_lines(records, len(results.rows))], notes

@@ -31,9 +31,9 @@ class Claude(Reader):
             yield from [source for source in scan.files(project, ".jsonl") if not source.path.startswith(subagent)]
 
     def read(self, reading: Reading) -> None:
-        from fzf_ai.agents.claude.transcript import Transcript
+        from fzf_ai.agents.claude.transcript import Conversation
 
-        Transcript(reading).read()
+        Conversation(reading).read()
 
     def files(self, source: Source, facts: Facts) -> list[str]:
         side_folder = source.path.removesuffix(".jsonl")

@@ -37,7 +37,7 @@ _BUILT_IN_COMMANDS = {
 }
 
 
-class Transcript:
+class Conversation:
     def __init__(self, reading: Reading) -> None:
         self.reading = reading
         self.facts = reading.facts
@@ -90,7 +90,7 @@ class Transcript:
             return  # a built-in that is not on our list
         if flags.origin and flags.origin.get("kind") != "human":
             return
-        if text := _typed(blocks) if isinstance(blocks, str) else "\n".join(filter(None, map(_typed, _texts(blocks)))):
+        if text := "\n".join(filter(None, map(_typed, _texts(blocks)))):
             self.reading.message(USER, text, record.timestamp)
             self.permissions(record)
             # A headless run that someone then resumed by hand is theirs.
@@ -148,13 +148,15 @@ def _total(counts: Collection[Any]) -> int:
 
 def _texts(blocks: Any) -> list[str]:
     """What comes with a tool's result is not the person's."""
+    if isinstance(blocks, str):
+        return [blocks]
     if any(block.type == "tool_result" for block in blocks or ()):
         return []
     return [block.text for block in blocks or () if block.type == "text"]
 
 
 def _is_bare_command(blocks: Any) -> bool:
-    text = blocks if isinstance(blocks, str) else "\n".join(_texts(blocks))
+    text = "\n".join(_texts(blocks))
     return text.startswith("<command-name>") and not (content.inside(text, "command-args") or "").strip()
 
 

@@ -35,12 +35,12 @@ class Codex(Reader):
         return list(latest.values())
 
     def read(self, reading: Reading) -> None:
-        from fzf_ai.agents.codex.transcript import Transcript
+        from fzf_ai.agents.codex.transcript import Thread
 
         source, facts = reading.source, reading.facts
         if not reading.offset:
             facts.id = ids_of(source.path)[0]
-        Transcript(reading).read()
+        Thread(reading).read()
         facts.archived = "/archived_sessions/" in source.path
         facts.title = (source.context and source.context[0]) or facts.title
 

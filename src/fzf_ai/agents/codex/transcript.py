@@ -31,7 +31,7 @@ _INJECTED_STARTS = (
 )
 
 
-class Transcript:
+class Thread:
     """A record of an unexpected shape raises, and `Reading` counts it as lost: hence the `Any`."""
 
     def __init__(self, reading: Reading) -> None:
@@ -47,7 +47,7 @@ class Transcript:
             reading.each([document["session"], *document["items"]], lambda item: self.handle(RECORD.convert(item)))
             return
         reading.json_lines(self.handle, _SKIPPED.match, shape=RECORD)
-        reading.each([self], Transcript.count_tokens)
+        reading.each([self], Thread.count_tokens)
         if not self.state.keys() & {"spoke", "paginated"} and not self.facts.excluded:
             # Early envelopes have no events, only the model's view of the conversation.
             reading.json_lines(self.handle_model_view, path=path, shape=RECORD)
